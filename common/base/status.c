@@ -1,0 +1,52 @@
+#include "common/base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define ROW(constant, code, http, title) {code, title, http},
+static const struct {
+    const char *code, *title;
+    unsigned http;
+} statuses[] = {RJ_STATUSES(ROW)};
+
+const char *rj_status_code(rj_status status)
+{
+    return statuses[status].code;
+}
+
+const char *rj_status_title(rj_status status)
+{
+    return statuses[status].title;
+}
+
+unsigned rj_status_http(rj_status status)
+{
+    return statuses[status].http;
+}
+
+rj_status rj_status_from_code(const char *code)
+{
+    for (size_t i = 0; i < RJ_COUNT(statuses); i++)
+        if (strcmp(statuses[i].code, code) == 0)
+            return (rj_status)i;
+    return RJ_INTERNAL;
+}
+
+void rj_error_set(rj_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->detail, sizeof error->detail, format, arguments);
+    va_end(arguments);
+}
+
+void rj_error_at(rj_error *error, const char *format, ...)
+{
+    rj_error place, cause = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place.detail, sizeof place.detail, format, arguments);
+    va_end(arguments);
+    rj_error_set(error, "%s: %s", place.detail, cause.detail);
+}

@@ -1,0 +1,2 @@
+/* ---- verify ---- */
+#define RJ_MAX_GAMES 1024 /* versions loaded at once */

@@ -1,0 +1,18 @@
+/* Files that ship inside the binary, named as in the Makefile's EMBEDDED: "static/index.html". */
+#ifndef RJ_EMBEDDED_H
+#define RJ_EMBEDDED_H
+
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    const char *data; /* followed by a NUL */
+    size_t size;
+} rj_embedded;
+
+/* Ends with a NULL name. */
+extern const rj_embedded rj_embedded_files[];
+
+const rj_embedded *rj_embedded_find(const char *name);
+
+#endif

@@ -1,0 +1,62 @@
+#include "server/base/files.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+rj_status rj_file_read(const char *path, size_t limit, rj_buffer *contents, rj_error *error)
+{
+    enum {
+        PIECE = 65536
+    };
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (!file)
+        return rj_fail(error, RJ_NOT_FOUND, "%s: %s", path, strerror(errno));
+
+    rj_status status = RJ_OK;
+    for (size_t total = 0; status == RJ_OK && !feof(file);) {
+        char *room = rj_buffer_reserve(contents, PIECE);
+        if (!room) {
+            status = rj_fail_memory(error);
+            break;
+        }
+        size_t size = fread(room, 1, PIECE, file);
+        rj_buffer_commit(contents, size);
+        total += size;
+        if (ferror(file))
+            status = rj_fail(error, RJ_NOT_FOUND, "%s: %s", path, strerror(errno));
+        else if (total > limit)
+            status = rj_fail(error, RJ_TOO_LARGE, "%s: more than %zu bytes", path, limit);
+    }
+    if (file != stdin)
+        fclose(file);
+    return status;
+}
+
+rj_status rj_file_write(const char *path, const void *data, size_t size, rj_error *error)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wbe");
+    bool written = file && (size == 0 || fwrite(data, 1, size, file) == size);
+    if (file && (file == stdout ? fflush(file) : fclose(file)) != 0)
+        written = false;
+    return written ? RJ_OK : rj_fail(error, RJ_INTERNAL, "%s: %s", path, strerror(errno));
+}
+
+rj_status rj_folder_make(const char *path, unsigned mode, rj_error *error)
+{
+    char part[PATH_MAX];
+    if (!rj_text_copy(part, sizeof part, path) || !path[0])
+        return rj_fail(error, RJ_INVALID_REQUEST, "\"%.80s\" cannot name a folder", path);
+    for (char *slash = strchr(part + 1, '/'); slash && slash[1]; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(part, 0777); /* a failure that matters shows below */
+        *slash = '/';
+    }
+    struct stat found;
+    if (mkdir(path, mode) != 0 &&
+        (errno != EEXIST || stat(path, &found) || !S_ISDIR(found.st_mode)))
+        return rj_fail(error, RJ_INTERNAL, "cannot make the folder %s: %s", path, strerror(errno));
+    return RJ_OK;
+}

@@ -1,0 +1,41 @@
+/* Turns what engines and people send into a JSON object, judging by the bytes and not the label. */
+#ifndef RJ_DOCUMENT_H
+#define RJ_DOCUMENT_H
+
+#include "common/base/buffer.h"
+
+#include <jansson.h>
+
+/* JSON as people save it: with a BOM, CRLF, UTF-16, a NUL at the end or strings wrapped over
+ * lines. A key that appears twice is an error. Errors are RJ_INVALID_REQUEST. */
+rj_status rj_document_read_json(const char *data, size_t size, unsigned max_depth,
+                                json_t **document, rj_error *error);
+
+/* An HTTP body: that, percent-encoded JSON, or a form (urlencoded or multipart), whose fields
+ * become strings. An empty body is {}. `content_type` may be NULL. */
+rj_status rj_document_read_body(const char *data, size_t size, const char *content_type,
+                                unsigned max_depth, json_t **document, rj_error *error);
+
+/* The readers below take a member of `object`. One that is absent or null leaves the result as
+ * it was. Errors are RJ_INVALID_REQUEST and name the field. */
+
+/* NULL for a member that is absent or null. */
+json_t *rj_field(const json_t *object, const char *key);
+/* 12, 12.0, "12" and GameMaker's "@i64@c$i64$" are whole numbers. */
+rj_status rj_field_int(const json_t *object, const char *key, int64_t min, int64_t max,
+                       int64_t *value, rj_error *error);
+rj_status rj_field_real(const json_t *object, const char *key, double min, double max,
+                        double *value, rj_error *error);
+/* true, 1, 1.0 and "true". */
+rj_status rj_field_bool(const json_t *object, const char *key, bool *value, rj_error *error);
+/* Text with no NUL that fits `capacity` with one. A whole number is read as its text. */
+rj_status rj_field_text(const json_t *object, const char *key, char *text, size_t capacity,
+                        rj_error *error);
+/* One of `count` words, in any case of letters; gives its index. */
+rj_status rj_field_choice(const json_t *object, const char *key, const char *const *words,
+                          size_t count, int *index, rj_error *error);
+/* As rj_field_int, of a value in hand. `name` is for the error. */
+rj_status rj_value_int(const json_t *json, const char *name, int64_t min, int64_t max,
+                       int64_t *value, rj_error *error);
+
+#endif

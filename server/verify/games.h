@@ -1,0 +1,36 @@
+/* The game versions that this process has: the built-in one and those under --games. */
+#ifndef RJ_GAMES_H
+#define RJ_GAMES_H
+
+#include "common/replay/replay.h"
+
+#include <jansson.h>
+
+/* One version. It never changes, and lives until rj_games_close, through any reload. */
+typedef struct {
+    rj_spec spec;
+    char title[RJ_MAX_TITLE + 1];
+    char digest[65];         /* of its files, in hex */
+    const char *folder;      /* NULL for the built-in game */
+    const json_t *boards;    /* the manifest's `boards`, or NULL */
+    const json_t *audit;     /* the manifest's `audit` thresholds, or NULL */
+    const char *public_json; /* the manifest with its defaults and without its local paths */
+    const void *wasm;        /* the core for the browser, or NULL */
+    size_t wasm_size;
+    bool clips;
+} rj_game;
+
+typedef struct rj_games rj_games;
+
+/* `folder` may be NULL. Errors are RJ_INVALID_GAME and name the file and the field. */
+rj_status rj_games_open(const char *folder, bool builtin, rj_games **games, rj_error *error);
+/* Reads the folder again. After an error the games are as they were. */
+rj_status rj_games_reload(rj_games *games, rj_error *error);
+void rj_games_close(rj_games *games);
+
+/* The newest version where `version` is NULL or "". NULL if there is none. */
+const rj_game *rj_games_find(rj_games *games, const char *id, const char *version);
+/* Fills `list`, by id and then from the oldest version, and returns how many. */
+size_t rj_games_list(rj_games *games, const rj_game *list[RJ_MAX_GAMES]);
+
+#endif

@@ -1,0 +1,65 @@
+/* The bounded, fair queue of jobs, and the sandboxed worker processes that play them.
+ * Every call but rj_pool_open is safe from any thread. */
+#ifndef RJ_POOL_H
+#define RJ_POOL_H
+
+#include "common/sim/result.h"
+#include "server/base/address.h"
+#include "server/verify/games.h"
+
+typedef struct rj_pool rj_pool;
+
+typedef struct {
+    unsigned workers;    /* 0: none, and no job is taken */
+    unsigned queue_size; /* jobs waiting or playing */
+    bool share_limits;   /* an address over its share of the queue gets RJ_RATE_LIMITED */
+    const char *hidden;  /* the data folder, which no core may read; or NULL */
+} rj_pool_options;
+
+typedef enum {
+    RJ_JOB_UPLOAD,     /* refused when the queue is full or the address is over its share */
+    RJ_JOB_STORED,     /* a run that was acknowledged: as urgent, and never refused for room */
+    RJ_JOB_BACKGROUND, /* clips and reverify, which yield to the others */
+} rj_urgency;
+
+/* The caller zeroes a job, fills the first part, and keeps it and its replay alive until
+ * rj_pool_wait has said true or rj_pool_cancel has returned. */
+typedef struct rj_job {
+    const rj_game *game;
+    const rj_replay *replay;
+    uint32_t hash_every; /* 0: no hashes */
+    rj_urgency urgency;
+    rj_address address;
+
+    /* RJ_OK: `result` holds, and for RJ_ILLEGAL `error` says why. RJ_VERIFIER_FAILED: the core
+     * failed. RJ_OVERLOADED: the attempt was lost through no fault of the core; try again. */
+    rj_status status;
+    rj_error error;
+    rj_result result;
+    rj_buffer output; /* the end of what a failed core printed */
+} rj_job;
+
+/* Starts the helper that workers are forked from: call it before any thread or secret exists.
+ * Logs each protection that the kernel lacks. */
+rj_status rj_pool_open(const rj_pool_options *options, rj_pool **pool, rj_error *error);
+void rj_pool_close(rj_pool *pool);
+
+/* RJ_RATE_LIMITED or RJ_OVERLOADED if there is no room. */
+rj_status rj_pool_submit(rj_pool *pool, rj_job *job, rj_error *error);
+/* True once the job is done; false if rj_clock_ticks() reaches `deadline` first. One thread waits
+ * at a time, but not always the same one. */
+bool rj_pool_wait(rj_pool *pool, rj_job *job, int64_t deadline);
+/* Takes a job out, stopping its core if it has begun. */
+void rj_pool_cancel(rj_pool *pool, rj_job *job);
+/* Frees what the job's results hold. */
+void rj_job_free(rj_job *job);
+
+typedef struct {
+    unsigned workers, playing, waiting;
+    uint64_t frames_played;
+    bool healthy; /* workers can be started */
+} rj_pool_state;
+
+rj_pool_state rj_pool_inspect(rj_pool *pool);
+
+#endif
