@@ -1,0 +1,82 @@
+#include "server/cli/replay_file.h"
+
+#include "server/base/files.h"
+#include "server/formats/replay_json.h"
+
+#include <string.h>
+
+rj_status rj_call_games(const rj_call *call, rj_games **games, rj_error *error)
+{
+    return rj_games_open(call->settings.games, call->settings.builtin, games, error);
+}
+
+/* The game to assume when nobody names one, or NULL where that would be a guess. */
+static const char *only_game(rj_games *games)
+{
+    const rj_game *list[RJ_MAX_GAMES];
+    size_t count = rj_games_list(games, list);
+    const char *id = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!list[i]->folder)
+            continue;
+        if (id && strcmp(id, list[i]->spec.id) != 0)
+            return NULL;
+        id = list[i]->spec.id;
+    }
+    return id || count == 0 ? id : list[0]->spec.id;
+}
+
+static rj_status choose_game(rj_games *games, const rj_replay_header *header, const char *wanted,
+                             const rj_game **game, rj_error *error)
+{
+    if (wanted && header->game[0] && strcmp(wanted, header->game) != 0)
+        return rj_fail(error, RJ_WRONG_GAME, "the replay is of \"%s\", not of \"%.64s\"",
+                       header->game, wanted);
+    const char *id = header->game[0] ? header->game : wanted ? wanted : only_game(games);
+    if (!id)
+        return rj_fail(error, RJ_INVALID_REPLAY, "the replay names no game: give --game ID");
+
+    const rj_game *newest = rj_games_find(games, id, NULL);
+    if (!newest)
+        return rj_fail(error, RJ_NOT_FOUND,
+                       "there is no game \"%.64s\": give the folder that holds it as --games DIR",
+                       id);
+    *game = rj_games_find(games, id, header->version);
+    if (!*game)
+        return rj_fail(error, RJ_UNKNOWN_VERSION, "%s has no version \"%s\"; its newest is \"%s\"",
+                       id, header->version, newest->spec.version);
+    return RJ_OK;
+}
+
+rj_status rj_replay_file_load(const rj_call *call, rj_games *games, const char *game_id,
+                              const char *path, rj_replay_file *file, rj_error *error)
+{
+    rj_buffer text = {0};
+    json_t *document = NULL;
+    rj_replay_header header = {0};
+    *file = (rj_replay_file){0};
+
+    rj_status status = rj_file_read(path, RJ_MAX_REPLAY_FILE, &text, error);
+    if (status != RJ_OK)
+        goto cleanup;
+    status = rj_document_read_json(rj_buffer_text(&text), text.size,
+                                   (unsigned)call->settings.max_depth, &document, error);
+    if (status == RJ_INVALID_REQUEST)
+        status = RJ_INVALID_REPLAY;
+    if (status == RJ_OK)
+        status = rj_replay_read_header(document, &header, error);
+    if (status == RJ_OK)
+        status = choose_game(games, &header, game_id, &file->game, error);
+    if (status == RJ_OK)
+        status = rj_replay_read(document, &header, &file->game->spec, RJ_MAX_REPLAY_FILE,
+                                &file->replay, error);
+    if (status != RJ_OK)
+        rj_error_at(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+    file->has_score = header.has_score;
+    file->file_size = text.size;
+
+cleanup:
+    json_decref(document);
+    rj_buffer_free(&text);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* A replay FILE on the command line, with the game that it was played under. */
+#ifndef RJ_REPLAY_FILE_H
+#define RJ_REPLAY_FILE_H
+
+#include "server/cli/cli.h"
+#include "server/verify/games.h"
+
+/* For the options of a command that reads replays. It also takes RJ_USES_GAMES. */
+#define RJ_OPTION_GAME                                                                             \
+    {                                                                                              \
+        "game", "ID", "the game, for a replay that names none"                                     \
+    }
+
+typedef struct {
+    const rj_game *game;
+    rj_replay replay;
+    bool has_score;   /* the file makes a claim */
+    size_t file_size; /* in bytes */
+} rj_replay_file;
+
+/* The games that --games and --builtin name. Close them with rj_games_close. */
+rj_status rj_call_games(const rj_call *call, rj_games **games, rj_error *error);
+
+/* A `path` of "-" is standard input. The game is the one that the file names, else `game_id`
+ * (the value of --game, or NULL), else the only one under --games, else the built-in one.
+ * Errors name the file. Always call rj_replay_free on `file->replay`. */
+rj_status rj_replay_file_load(const rj_call *call, rj_games *games, const char *game_id,
+                              const char *path, rj_replay_file *file, rj_error *error);
+
+#endif
