@@ -1,0 +1,22 @@
+# The pages' checks. Building needs none of this: static/vendor is checked in.
+NODE_MODULES := node_modules/.package-lock.json
+
+$(NODE_MODULES): package-lock.json
+	npm ci --no-audit --no-fund
+
+.PHONY: vendor lint-js test-browser bench-seek
+vendor: $(NODE_MODULES)
+	scripts/vendor static/vendor
+
+lint-js: $(NODE_MODULES)
+	@rm -rf $(BUILD)/vendor && scripts/vendor $(BUILD)/vendor
+	@diff -rq $(BUILD)/vendor static/vendor || { echo 'static/vendor is stale: make vendor'; exit 1; }
+	node_modules/.bin/eslint --max-warnings 0 .
+	node_modules/.bin/tsc
+
+test-browser: $(PROGRAM) $(NODE_MODULES)
+	RUNJUDGE=$(abspath $(PROGRAM)) node --test --test-concurrency=1 --test-reporter=spec \
+		tests/browser/*.test.js
+
+bench-seek: $(PROGRAM) $(NODE_MODULES)
+	RUNJUDGE=$(abspath $(PROGRAM)) node tests/browser/measure-seek.js
