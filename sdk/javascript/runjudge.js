@@ -1,0 +1,694 @@
+// runjudge for JavaScript: one ES module for browsers and Node, with no dependencies.
+//
+//   const client = new Client('https://scores.example.com', { name: 'ada' });
+//   const ticket = await client.ticket('my-board');             // null when offline
+//   const recorder = new Recorder(manifest, { ticket });        // seed the game with recorder.seed
+//   // each fixed step:
+//   if (recorder.record([buttons])) game.step([buttons]);
+//   client.seal(recorder);
+//   // at the end:
+//   const reply = await client.submit('my-board', recorder.replay(game.score()));
+
+/**
+ * @typedef {object} Manifest The game's game.json.
+ * @property {string} id
+ * @property {string | number} version
+ * @property {string[]} buttons
+ * @property {{name: string, min: number, max: number}[]} [axes]
+ * @property {string} [encoding]
+ * @property {number} [max_frames]
+ *
+ * @typedef {object} Replay
+ * @property {string} inputs
+ * @property {number} [format]
+ * @property {string} [game]
+ * @property {string} [version]
+ * @property {number} [seed]
+ * @property {number} [players]
+ * @property {Record<string, number>} [start]
+ * @property {number} [score]
+ * @property {number} [frames]
+ * @property {string} [encoding]
+ * @property {number} [hash_every]
+ * @property {string[]} [hashes]
+ * @property {object} [meta]
+ * @property {string} [ticket]
+ *
+ * @typedef {object} Game What verify() drives.
+ * @property {(lanes: ArrayLike<number>) => string} step playing, won, lost or illegal
+ * @property {() => number} score
+ * @property {() => string | number} [hash]
+ * @property {() => Record<string, number>} [stats]
+ *
+ * @typedef {object} Reply What every request resolves to; none of them rejects.
+ * @property {boolean} ok
+ * @property {number} status the HTTP status, or 0 when nothing answered
+ * @property {any} body
+ * @property {string} code why not: the server's code, `offline` or `bad_reply`
+ * @property {string} detail the same, as a sentence
+ * @property {number} retryAfter seconds
+ * @property {boolean} queued the run is saved, and flush() will send it again
+ *
+ * @typedef {object} Store Holds the player's token and the runs that wait.
+ * @property {() => string[]} keys
+ * @property {(key: string) => string | null} get
+ * @property {(key: string, text: string) => void} set
+ * @property {(key: string) => void} remove
+ *
+ * @typedef {{id: string, seed: number, seal_every: number, period?: string}} Ticket
+ * @typedef {{seed: number, players: number, start: Record<string, number>}} Setup
+ * @typedef {Setup & {frames: number, hash_every: number, events: number[][]}} Job
+ * @typedef {{name: string, min: number, max: number, size: number}} Lane
+ */
+
+/* ---- SHA-256 ---- */
+
+// crypto.subtle is missing on plain http pages, and cannot carry on from the previous seal.
+const PRIMES = Array.from({ length: 310 }, (_, i) => i + 2)
+    .filter((n, _, all) => all.every((divisor) => divisor >= n || n % divisor !== 0));
+const fraction = (/** @type {number} */ root) => (root % 1) * 2 ** 32;
+const ROUNDS = Int32Array.from(PRIMES, (prime) => fraction(Math.cbrt(prime)));
+const rotate = (/** @type {number} */ x, /** @type {number} */ n) => (x >>> n) | (x << (32 - n));
+
+/** @param {Int32Array} state @param {Uint8Array} bytes whole blocks of 64 */
+function sha256Blocks(state, bytes) {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const w = new Int32Array(64);
+    for (let at = 0; at < bytes.length; at += 64) {
+        let [a, b, c, d, e, f, g, h] = state;
+        for (let i = 0; i < 64; i++) {
+            if (i < 16) {
+                w[i] = view.getInt32(at + 4 * i);
+            } else {
+                const x = w[i - 15], y = w[i - 2];
+                w[i] = w[i - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ (x >>> 3)) +
+                    w[i - 7] + (rotate(y, 17) ^ rotate(y, 19) ^ (y >>> 10));
+            }
+            const t = h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g)) +
+                ROUNDS[i] + w[i];
+            const u = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + ((a & b) | (c & (a | b)));
+            h = g; g = f; f = e; e = (d + t) | 0;
+            d = c; c = b; b = a; a = (t + u) | 0;
+        }
+        [a, b, c, d, e, f, g, h].forEach((word, i) => { state[i] += word; });
+    }
+}
+
+/** Hashes data that only grows, reading each block once. */
+class GrowingHash {
+    #state = Int32Array.from(PRIMES.slice(0, 8), (prime) => fraction(Math.sqrt(prime)));
+    #done = 0;
+
+    /** @param {Uint8Array} bytes all of the data so far */
+    hex(bytes) {
+        const rest = bytes.length % 64;
+        sha256Blocks(this.#state, bytes.subarray(this.#done, bytes.length - rest));
+        this.#done = bytes.length - rest;
+        const tail = new Uint8Array(rest < 56 ? 64 : 128);
+        tail.set(bytes.subarray(this.#done));
+        tail[rest] = 0x80;
+        new DataView(tail.buffer).setBigUint64(tail.length - 8, BigInt(bytes.length * 8));
+        const state = this.#state.slice();
+        sha256Blocks(state, tail);
+        return Array.from(state, (word) => (word >>> 0).toString(16).padStart(8, '0')).join('');
+    }
+}
+
+/** A 16-digit hash of a game's state, given as text. @param {string} text */
+export function hashText(text) {
+    return new GrowingHash().hex(new TextEncoder().encode(text)).slice(0, 16);
+}
+
+/* ---- Inputs ---- */
+
+const CHARS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_';
+
+/** Frames of lanes (for each player, the buttons and then each axis), held as `bytes` data. */
+export class Inputs {
+    frames = 0;
+    #data = new Uint8Array(1024);
+
+    /** @param {Manifest} manifest */
+    constructor(manifest, players = 1) {
+        if (!Number.isInteger(players) || players < 1 || players > 8) {
+            throw new RangeError(`players is ${players}, not 1 to 8`);
+        }
+        const count = manifest.buttons.length;
+        const own = [
+            { name: 'buttons', min: 0, max: 2 ** count - 1, size: Math.ceil(count / 8) },
+            ...(manifest.axes ?? []).map(({ name, min, max }) =>
+                ({ name, min, max, size: min >= -128 && max <= 127 ? 1 : 2 })),
+        ];
+        /** @type {Lane[]} */
+        this.lanes = Array(players).fill(own).flat();
+        this.players = players;
+        this.frameSize = this.lanes.reduce((sum, lane) => sum + lane.size, 0);
+        this.maxFrames = manifest.max_frames ?? 216000;
+        this.encoding = manifest.encoding ??
+            (this.lanes.length === 1 && count <= 6 ? 'chars' : 'bytes');
+    }
+
+    /** Adds `count` frames. Lanes left out are 0. @param {ArrayLike<number>} values */
+    push(values, count = 1) {
+        const { frames, lanes, frameSize } = this;
+        if (frames + count > this.maxFrames) {
+            throw new RangeError(`more than the game's ${this.maxFrames} frames`);
+        }
+        if (values.length > lanes.length) {
+            throw new RangeError(`frame ${frames} has ${values.length} lanes, not ${lanes.length}`);
+        }
+        const end = (frames + count) * frameSize;
+        if (end > this.#data.length) {
+            const grown = new Uint8Array(2 * end);
+            grown.set(this.#data);
+            this.#data = grown;
+        }
+        let at = frames * frameSize;
+        lanes.forEach(({ name, min, max, size }, lane) => {
+            const value = values[lane] ?? 0;
+            if (!Number.isInteger(value) || value < min || value > max) {
+                throw new RangeError(`frame ${frames}, lane ${lane} (${name}): ` +
+                    `${value} is not a whole number from ${min} to ${max}`);
+            }
+            for (let i = 0; i < size; i++) this.#data[at++] = value >> (8 * i);
+        });
+        for (; at < end; at++) this.#data[at] = this.#data[at - frameSize];
+        this.frames += count;
+    }
+
+    /** The lanes of one frame. @param {number} frame */
+    at(frame) {
+        return readFrame(this, this.#data, frame);
+    }
+
+    bytes() {
+        return this.#data.subarray(0, this.frames * this.frameSize);
+    }
+
+    /** Stretches of equal frames. @returns {Generator<[number, number, number[]]>} */
+    *stretches() {
+        const data = this.#data, size = this.frameSize;
+        for (let from = 0, to; from < this.frames; from = to) {
+            let at = (from + 1) * size;
+            while (at < this.frames * size && data[at] === data[at - size]) at++;
+            to = size ? Math.floor(at / size) : this.frames;
+            yield [from, to - from, this.at(from)];
+        }
+    }
+}
+
+/** @param {Inputs} layout @param {Uint8Array} bytes @param {number} frame */
+function readFrame(layout, bytes, frame) {
+    const perPlayer = layout.lanes.length / layout.players;
+    let at = frame * layout.frameSize;
+    return layout.lanes.map(({ size }, lane) => {
+        let value = 0;
+        for (let i = 0; i < size; i++) value |= bytes[at++] << (8 * i);
+        return lane % perPlayer === 0 ? value : (value << (32 - 8 * size)) >> (32 - 8 * size);
+    });
+}
+
+/** @param {Uint8Array} bytes */
+function toBase64(bytes) {
+    let binary = '';
+    for (let at = 0; at < bytes.length; at += 8192) {
+        binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+    }
+    return btoa(binary);
+}
+
+/** @param {string} text */
+function fromBase64(text) {
+    try {
+        const binary = atob(text.replace(/-/g, '+').replace(/_/g, '/'));
+        return Uint8Array.from(binary, (character) => character.charCodeAt(0));
+    } catch {
+        throw new SyntaxError('inputs is not base64');
+    }
+}
+
+/** Writes `chars`, `events`, `rle` or `bytes`. @param {Inputs} inputs */
+export function encode(inputs, encoding = inputs.encoding) {
+    if (encoding === 'bytes') return toBase64(inputs.bytes());
+    const stretches = [...inputs.stretches()];
+    if (encoding === 'rle') return stretches.map(([, count, row]) => `${count}:${row}`).join(' ');
+    if (encoding === 'events') return stretches.map(([from, , row]) => `${from}:${row}`).join(' ');
+    if (encoding !== 'chars') throw new RangeError(`cannot write the encoding "${encoding}"`);
+    return stretches.map(([from, count, [buttons, ...others]]) => {
+        if (buttons > 63 || others.some(Boolean)) {
+            throw new RangeError(`frame ${from} does not fit "chars": use "rle" or "bytes"`);
+        }
+        return CHARS[buttons].repeat(count);
+    }).join('');
+}
+
+/** @param {string} text @returns {number[][]} each item's number and then its lanes */
+function readItems(text) {
+    return (text.match(/[^\s;]+/g) ?? []).map((item, index) => {
+        if (!/^\d+(\.0+)?:[-+]?\d+(\.0+)?(,[-+]?\d+(\.0+)?)*$/.test(item)) {
+            throw new SyntaxError(`item ${index + 1}, "${item.slice(0, 40)}", is not NUMBER:V,V,…`);
+        }
+        return item.split(/[:,]/).map(Number);
+    });
+}
+
+/** @param {Inputs} inputs @param {number[][]} events @param {number} frames */
+function readEvents(inputs, events, frames) {
+    if (!Number.isInteger(frames) || frames < 0) throw new RangeError('"events" needs frames');
+    let held = /** @type {number[]} */ ([]), previous = 0;
+    for (const [frame, ...lanes] of events) {
+        if (frame < previous) throw new RangeError(`frame ${frame} comes after frame ${previous}`);
+        previous = frame;
+        if (frame >= frames) continue;
+        if (frame > inputs.frames) inputs.push(held, frame - inputs.frames);
+        held = lanes;
+    }
+    inputs.push(held, frames - inputs.frames);
+}
+
+/** @param {Inputs} inputs @param {Uint8Array} bytes */
+function readBytes(inputs, bytes) {
+    const frames = bytes.length && bytes.length / inputs.frameSize;
+    if (!Number.isInteger(frames)) {
+        throw new RangeError(`${bytes.length} bytes are not whole frames of ${inputs.frameSize}`);
+    }
+    for (let frame = 0; frame < frames; frame++) inputs.push(readFrame(inputs, bytes, frame));
+}
+
+/** @param {Uint8Array} bytes @param {number} limit */
+async function inflate(bytes, limit) {
+    for (const format of /** @type {const} */ (['gzip', 'deflate', 'deflate-raw'])) {
+        const chunks = [];
+        let size = 0;
+        try {
+            const reader = new Blob([bytes.slice()]).stream()
+                .pipeThrough(new DecompressionStream(format)).getReader();
+            for (let part; size <= limit && !(part = await reader.read()).done;) {
+                chunks.push(part.value);
+                size += part.value.length;
+            }
+        } catch {
+            continue;
+        }
+        if (size > limit) throw new RangeError("more frames than the game's max_frames");
+        return new Uint8Array(await new Blob(chunks).arrayBuffer());
+    }
+    throw new SyntaxError('inputs is not a zlib, gzip or deflate stream');
+}
+
+/** Reads a replay's inputs, in any encoding. @param {Replay} replay @param {Manifest} manifest */
+export async function decode(replay, manifest) {
+    const inputs = new Inputs(manifest, Number(replay.players ?? 1));
+    const encoding = String(replay.encoding ?? inputs.encoding).toLowerCase();
+    const text = replay.inputs;
+    if (typeof text !== 'string') throw new TypeError('the replay has no "inputs" text');
+    if (encoding === 'chars') {
+        for (const character of text.replace(/\s/g, '')) {
+            const buttons = CHARS.indexOf(character);
+            if (buttons < 0) throw new SyntaxError(`frame ${inputs.frames}: bad "${character}"`);
+            inputs.push([buttons]);
+        }
+    } else if (encoding === 'rle') {
+        for (const [count, ...lanes] of readItems(text)) inputs.push(lanes, count);
+    } else if (encoding === 'events') {
+        readEvents(inputs, readItems(text), Number(replay.frames ?? NaN));
+    } else if (encoding === 'bytes') {
+        readBytes(inputs, fromBase64(text));
+    } else if (encoding === 'deflate') {
+        readBytes(inputs, await inflate(fromBase64(text), inputs.maxFrames * inputs.frameSize));
+    } else {
+        throw new RangeError(`unknown encoding "${encoding}"`);
+    }
+    if (Number(replay.frames ?? inputs.frames) !== inputs.frames) {
+        throw new RangeError(`frames is ${replay.frames}, but inputs holds ${inputs.frames}`);
+    }
+    return inputs;
+}
+
+/* ---- Recording, playing back, verifying ---- */
+
+export class Recorder {
+    /** While true, record() takes nothing. */
+    paused = false;
+    /** @type {string[]} */
+    hashes = [];
+    #hash = new GrowingHash();
+    #sealed = 0;
+
+    /**
+     * The seed is the ticket's, else the one given, else random.
+     * @param {Manifest} manifest
+     * @param {Partial<Setup> & {ticket?: Ticket | null, hashEvery?: number}} [options]
+     */
+    constructor(manifest, { ticket = null, seed, players = 1, start = {}, hashEvery = 60 } = {}) {
+        this.manifest = manifest;
+        this.ticket = ticket;
+        this.seed = ticket?.seed ?? seed ?? Math.floor(Math.random() * 2 ** 31);
+        this.players = players;
+        this.start = start;
+        this.hashEvery = hashEvery;
+        this.inputs = new Inputs(manifest, players);
+    }
+
+    get frames() {
+        return this.inputs.frames;
+    }
+
+    /** Step the game only if this returns true. @param {ArrayLike<number>} lanes */
+    record(lanes) {
+        if (this.paused || this.frames >= this.inputs.maxFrames) return false;
+        this.inputs.push(lanes);
+        return true;
+    }
+
+    /** After a step: should addHash() be given the state's hash now? */
+    hashDue() {
+        return this.hashEvery > 0 && this.frames === (this.hashes.length + 1) * this.hashEvery;
+    }
+
+    /** @param {string | number} hash */
+    addHash(hash) {
+        this.hashes.push(String(hash));
+    }
+
+    /** The seal that is due, once; else null. */
+    takeSeal() {
+        const every = this.ticket?.seal_every, frame = this.frames;
+        if (!every || frame < this.#sealed - (this.#sealed % every) + every) return null;
+        this.#sealed = frame;
+        return { frame, hash: this.#hash.hex(this.inputs.bytes()) };
+    }
+
+    /** @param {number} score @param {string} [encoding] @returns {Replay} */
+    replay(score, encoding = this.inputs.encoding === 'chars' ? 'chars' : 'rle') {
+        const { manifest, seed, players, start, frames, hashes, ticket } = this;
+        return {
+            format: 1, game: manifest.id, version: String(manifest.version),
+            seed, players, start, score, frames, encoding, inputs: encode(this.inputs, encoding),
+            ...(hashes.length > 0 && { hash_every: this.hashEvery, hashes: [...hashes] }),
+            ...(ticket && { ticket: ticket.id }),
+        };
+    }
+}
+
+/** Hands out a job's or a replay's frames in turn. */
+export class Playback {
+    frame = 0;
+    #event = 0;
+
+    /** @param {Setup & {frames: number, events: number[][]}} job */
+    constructor({ seed, players, start, frames, events }) {
+        this.seed = seed;
+        this.players = players;
+        this.start = start;
+        this.frames = frames;
+        this.events = events;
+    }
+
+    /** @param {Replay} replay @param {Manifest} manifest */
+    static async fromReplay(replay, manifest) {
+        const inputs = await decode(replay, manifest);
+        return new Playback({
+            seed: Number(replay.seed ?? 0), players: inputs.players, start: replay.start ?? {},
+            frames: inputs.frames,
+            events: Array.from(inputs.stretches(), ([from, , lanes]) => [from, ...lanes]),
+        });
+    }
+
+    /** The next frame's lanes, or null after the last. */
+    next() {
+        if (this.frame >= this.frames) return null;
+        while (this.events[this.#event + 1]?.[0] <= this.frame) this.#event++;
+        this.frame++;
+        return this.events[this.#event].slice(1);
+    }
+}
+
+/**
+ * The verifier's side: plays a job on a fresh game and returns the line to print.
+ * @param {Job} job @param {(setup: Setup) => Game} create
+ */
+export function verify(job, create) {
+    const playback = new Playback(job), game = create(playback), hashes = [];
+    let outcome = 'playing';
+    for (let lanes; outcome === 'playing' && (lanes = playback.next());) {
+        outcome = game.step(lanes);
+        if (outcome === 'illegal') {
+            return `RESULT {"illegal": "frame ${playback.frame - 1} breaks the rules"}`;
+        }
+        if (game.hash && playback.frame % job.hash_every === 0) hashes.push(String(game.hash()));
+    }
+    const stats = game.stats?.() ?? {}, frames = playback.frame;
+    return `RESULT ${JSON.stringify({ score: game.score(), frames, outcome, hashes, stats })}`;
+}
+
+/* ---- Stores ---- */
+
+/** Forgets everything when the program ends. @returns {Store} */
+export function memoryStore() {
+    const map = new Map();
+    return {
+        keys: () => [...map.keys()],
+        get: (key) => map.get(key) ?? null,
+        set: (key, text) => { map.set(key, text); },
+        remove: (key) => { map.delete(key); },
+    };
+}
+
+/** localStorage, or null where a browser refuses it. @param {string} prefix @returns {?Store} */
+export function browserStore(prefix) {
+    try {
+        const storage = window.localStorage;
+        return {
+            keys: () => Object.keys(storage).filter((key) => key.startsWith(prefix))
+                .map((key) => key.slice(prefix.length)),
+            get: (key) => storage.getItem(prefix + key),
+            set: (key, text) => storage.setItem(prefix + key, text),
+            remove: (key) => storage.removeItem(prefix + key),
+        };
+    } catch {
+        return null;
+    }
+}
+
+/** Files in a folder. @param {any} fs node:fs @param {string} folder @returns {Store} */
+export function folderStore(fs, folder) {
+    const path = (/** @type {string} */ key) => `${folder}/${key}.json`;
+    fs.mkdirSync(folder, { recursive: true });
+    return {
+        keys: () => fs.readdirSync(folder).flatMap((/** @type {string} */ name) =>
+            (name.endsWith('.json') ? [name.slice(0, -5)] : [])),
+        get: (key) => (fs.existsSync(path(key)) ? fs.readFileSync(path(key), 'utf8') : null),
+        set(key, text) {
+            fs.writeFileSync(`${path(key)}.new`, text, { mode: 0o600, flush: true });
+            fs.renameSync(`${path(key)}.new`, path(key));
+        },
+        remove: (key) => fs.rmSync(path(key), { force: true }),
+    };
+}
+
+/* ---- The client ---- */
+
+const sleep = (/** @type {number} */ seconds) =>
+    new Promise((resolve) => { setTimeout(resolve, seconds * 1000); });
+const boardPath = (/** @type {string} */ board) => `/v1/boards/${encodeURIComponent(board)}`;
+
+/** @param {Partial<Reply>} fields @returns {Reply} */
+const makeReply = (fields) => ({
+    ok: false, status: 0, body: {}, code: '', detail: '', retryAfter: 0, queued: false, ...fields,
+});
+
+/** Might the same request work in a moment? @param {Reply} reply */
+const isTransient = ({ status, code }) =>
+    ['offline', 'bad_reply'].includes(code) || [408, 429, 502, 503, 504].includes(status);
+
+/** Has the server taken the run, or refused it for good? @param {Reply} reply */
+const isSettled = ({ ok, status, code }) => ok || ([400, 403, 409, 413, 422].includes(status) &&
+    !['bad_reply', 'name_taken', 'unknown_version'].includes(code));
+
+export class Client {
+    /** Tries for each upload or read. */
+    attempts = 4;
+    /** Seconds before the second try; it doubles. */
+    backoff = 0.5;
+    /** A longer Retry-After leaves the run in the queue. */
+    maxWait = 30;
+    /** Seconds for one request. */
+    timeout = 30;
+    /** @type {Promise<Reply> | null} */
+    #registering = null;
+    /** What the store refused, as a full disk does. */
+    #unsaved = memoryStore();
+
+    /**
+     * The player registers as `name` when first needed, unless `guest` is true.
+     * @param {string} url @param {{name?: string, guest?: boolean, store?: Store}} [options]
+     */
+    constructor(url, { name = '', guest = false, store } = {}) {
+        this.url = url.replace(/\/+$/, '');
+        this.name = name;
+        this.guest = guest;
+        this.store = store ?? browserStore(`runjudge ${this.url} `) ?? memoryStore();
+        /** @type {{id: string, name: string, token: string} | null} */
+        this.player = this.#load('player');
+    }
+
+    /** One try at any route. @param {string} method @param {string} path @param {object} [body] */
+    async request(method, path, body, token = this.guest ? '' : this.player?.token) {
+        let response, parsed;
+        try {
+            response = await fetch(this.url + path, {
+                method, body: body && JSON.stringify(body),
+                headers: token ? { Authorization: `Bearer ${token}` } : {},
+                signal: AbortSignal.timeout(this.timeout * 1000),
+            });
+            parsed = response.status === 204 ? {} : await response.json().catch(() => null);
+        } catch (error) {
+            return makeReply({ code: 'offline', detail: `No answer from the server: ${error}` });
+        }
+        const { ok, status } = response;
+        const retryAfter = Number(response.headers.get('Retry-After')) || 0;
+        if (!parsed || typeof parsed !== 'object' || (!ok && !parsed.code)) {
+            const detail = `The answer (HTTP ${status}) is not from a runjudge server.`;
+            return makeReply({ status, retryAfter, code: 'bad_reply', detail });
+        }
+        const problem = ok ? {} : { code: parsed.code, detail: parsed.detail };
+        return makeReply({ ok, status, retryAfter, body: parsed, ...problem });
+    }
+
+    /** Registers once and keeps the token; later calls give the same player. */
+    register(name = this.name) {
+        if (this.player) return Promise.resolve(makeReply({ ok: true, body: this.player }));
+        this.name = name;
+        if (!name) {
+            return Promise.resolve(makeReply({ code: 'no_name', detail: 'No name is set.' }));
+        }
+        this.#registering ??= this.request('POST', '/v1/players', { name }).then((reply) => {
+            this.#registering = null;
+            if (reply.ok) this.#save('player', this.player = reply.body);
+            return reply;
+        });
+        return this.#registering;
+    }
+
+    /** One try, so that play can start: null means play without. @param {string} board */
+    async ticket(board) {
+        const reply = await this.#post(`${boardPath(board)}/tickets`, {}, this.#guestName());
+        return reply.ok ? /** @type {Ticket} */ (reply.body) : null;
+    }
+
+    /** Call after each frame, and do not wait for it. @param {Recorder} recorder */
+    seal(recorder) {
+        const seal = recorder.takeSeal();
+        // Never sent twice: a late seal would say that the game ran slowly.
+        return seal && this.request('POST', `/v1/tickets/${recorder.ticket?.id}/seals`, seal, '');
+    }
+
+    /** Saves the run, then sends it. @param {string} board @param {Replay} replay */
+    submit(board, replay) {
+        const run = { board, guest: this.#guestName(), replay };
+        const key = `run-${Date.now()}-${hashText(JSON.stringify(run))}`;
+        this.#save(key, run);
+        return this.#send(key, run);
+    }
+
+    /** The keys of the runs that wait, oldest first. */
+    queued() {
+        const keys = new Set([...this.store.keys(), ...this.#unsaved.keys()]);
+        return [...keys].filter((key) => key.startsWith('run-')).sort();
+    }
+
+    /** Sends the runs that wait. Call it when the game starts. */
+    async flush() {
+        const replies = [];
+        for (const key of this.queued()) {
+            const run = this.#load(key);
+            if (!run?.replay) continue;
+            const reply = await this.#send(key, run);
+            replies.push(reply);
+            if (isTransient(reply)) break;
+        }
+        return replies;
+    }
+
+    /** @param {string} board @param {Record<string, any>} [query] limit, cursor, period… */
+    entries(board, query = {}) {
+        return this.#get(`${boardPath(board)}/entries?${new URLSearchParams(query)}`);
+    }
+
+    /** The page with the registered player in its middle. @param {string} board */
+    aroundMe(board, limit = 9) {
+        return this.entries(board, { around: 'me', limit });
+    }
+
+    /** The body is a replay, for Playback.fromReplay(). @param {string} run a run's id */
+    download(run) {
+        return this.#get(`/v1/runs/${encodeURIComponent(run)}/replay?encoding=rle`);
+    }
+
+    #guestName() {
+        return this.guest ? this.name : '';
+    }
+
+    /** @param {string} path */
+    #get(path) {
+        return this.#retry(() => this.request('GET', path));
+    }
+
+    /** @param {string} path @param {object} body @param {string} guest */
+    async #post(path, body, guest) {
+        if (guest) return this.request('POST', path, { ...body, guest }, '');
+        const reply = await this.register();
+        if (reply.ok) return this.request('POST', path, body, reply.body.token);
+        // A refused name is no verdict on the run.
+        return isTransient(reply) ? reply : { ...reply, status: 401 };
+    }
+
+    /** @param {() => Promise<Reply>} attempt */
+    async #retry(attempt) {
+        for (let tries = 1; ; tries++) {
+            const reply = await attempt();
+            const wait = reply.retryAfter || this.backoff * 2 ** (tries - 1) * (1 + Math.random());
+            if (!isTransient(reply) || tries >= this.attempts || wait > this.maxWait) return reply;
+            await sleep(wait);
+        }
+    }
+
+    /** @param {string} key @param {{board: string, guest: string, replay: Replay}} run */
+    async #send(key, run) {
+        const path = `${boardPath(run.board)}/runs`, guest = run.guest || this.#guestName();
+        let reply = await this.#retry(() => this.#post(path, run.replay, guest));
+        if (!isSettled(reply)) {
+            // It will go out under whatever name the player picks next.
+            if (reply.code === 'name_taken') this.#save(key, { ...run, guest: '' });
+            return { ...reply, queued: true };
+        }
+        this.store.remove(key);
+        this.#unsaved.remove(key);
+        for (let tries = 0; reply.body.status === 'pending' && tries < this.attempts; tries++) {
+            await sleep(this.backoff * 2 ** tries);
+            const polled = await this.request('GET', `/v1/runs/${reply.body.id}`);
+            if (polled.ok) reply = polled;
+        }
+        return reply;
+    }
+
+    /** @param {string} key */
+    #load(key) {
+        try {
+            return JSON.parse(this.#unsaved.get(key) ?? this.store.get(key) ?? 'null');
+        } catch {
+            return null;
+        }
+    }
+
+    /** @param {string} key @param {unknown} value */
+    #save(key, value) {
+        try {
+            this.store.set(key, JSON.stringify(value));
+        } catch (error) {
+            console.warn(`runjudge: ${key} is kept in memory only: ${error}`);
+            this.#unsaved.set(key, JSON.stringify(value));
+        }
+    }
+}
