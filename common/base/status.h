@@ -21,7 +21,7 @@
     X(RJ_BOARD_IN_USE, "board_in_use", 409, "The board already has runs")                          \
     X(RJ_NAME_TAKEN, "name_taken", 409, "The name is taken")                                       \
     X(RJ_DUPLICATE_REPLAY, "duplicate_replay", 409, "Another player sent this run first")          \
-    X(RJ_RUN_REMOVED, "run_removed", 409, "The run was removed")                                   \
+    X(RJ_WAS_REMOVED, "run_removed", 409, "The run was removed")                                   \
     X(RJ_SEAL_CHANGED, "seal_changed", 409, "The frame is already sealed")                         \
     X(RJ_CONFLICT, "conflict", 409, "That cannot be done in the present state")                    \
     X(RJ_TOO_LARGE, "too_large", 413, "Too large")                                                 \

@@ -1,0 +1,66 @@
+/* The handlers that routes.c names, one file for each resource, and what they share. */
+#ifndef RJ_API_H
+#define RJ_API_H
+
+#include "server/http/http.h"
+#include "server/runs/runs.h"
+
+#include <stdatomic.h>
+
+struct rj_app {
+    const rj_settings *settings;
+    const rj_secret *secret;
+    rj_store *store;
+    rj_games *games;
+    rj_pool *pool;
+    rj_boards *boards;
+    rj_runs *runs;
+    struct rj_clips *clips;
+    atomic_bool stopping;
+};
+
+extern const rj_route rj_api_routes[];
+
+/* ---- shared.c ---- */
+
+/* The number behind an id. RJ_NOT_FOUND. */
+rj_status rj_api_read_id(const rj_app *app, rj_id_kind kind, const char *id, int64_t *number,
+                         rj_error *error);
+void rj_api_write_id(const rj_app *app, rj_buffer *out, const char *key, rj_id_kind kind,
+                     int64_t number);
+/* Who is looking, by the request's token if it has one. RJ_UNAUTHORIZED for a bad one. */
+rj_status rj_api_read_viewer(rj_app *app, const rj_request *request, rj_viewer *viewer,
+                             rj_error *error);
+/* The `limit` and `cursor` of a list whose cursor is the id of the last item shown. */
+rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id_kind kind,
+                             int64_t *limit, int64_t *before, rj_error *error);
+
+/* Replies with a page of a player's accepted runs, newest first. (run_lists.c) */
+rj_status rj_api_reply_player_runs(rj_app *app, const rj_request *request, int64_t player,
+                                   rj_reply *reply);
+
+typedef rj_status rj_api_handler(rj_app *app, const rj_request *request, rj_reply *reply);
+typedef bool rj_api_quick(rj_app *app, const rj_request *request, rj_reply *reply);
+
+/* uploads.c, runs.c, run_lists.c, tickets.c, decisions.c, events.c, reverify.c, games.c */
+rj_api_handler rj_api_upload, rj_api_get_run, rj_api_download_replay, rj_api_admin_get_run,
+    rj_api_admin_download_replay, rj_api_admin_list_runs, rj_api_review_queue, rj_api_rejections,
+    rj_api_issue_ticket, rj_api_seal, rj_api_decide, rj_api_list_events, rj_api_start_reverify,
+    rj_api_get_reverify, rj_api_list_games, rj_api_get_wasm, rj_api_reload_games;
+/* boards.c, entries.c */
+rj_api_handler rj_api_list_boards, rj_api_get_board, rj_api_list_periods, rj_api_put_board,
+    rj_api_delete_board, rj_api_list_entries;
+rj_api_quick rj_api_list_entries_quick;
+/* players.c, admin_players.c */
+rj_api_handler rj_api_register, rj_api_get_player, rj_api_player_runs, rj_api_rename,
+    rj_api_new_token, rj_api_erase, rj_api_admin_find_players, rj_api_admin_vouch,
+    rj_api_admin_get_player, rj_api_admin_erase, rj_api_ban, rj_api_unban;
+/* gamejolt/ */
+rj_api_handler rj_api_gamejolt, rj_api_put_gamejolt, rj_api_delete_gamejolt;
+/* clips.c */
+rj_api_handler rj_api_clip_png, rj_api_clip_zip;
+/* operations.c, pages.c */
+rj_api_handler rj_api_health, rj_api_ready, rj_api_metrics, rj_api_openapi, rj_api_page,
+    rj_api_run_page, rj_api_static;
+
+#endif

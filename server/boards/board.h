@@ -1,0 +1,67 @@
+/* A board's settings, and the periods that follow from them. Plain data: copy it freely. */
+#ifndef RJ_BOARD_H
+#define RJ_BOARD_H
+
+#include "common/sim/result.h"
+#include "server/base/ids.h"
+
+typedef struct {
+    enum {
+        RJ_METRIC_NONE, /* no tiebreak */
+        RJ_METRIC_SCORE,
+        RJ_METRIC_FRAMES,
+        RJ_METRIC_STAT
+    } kind;
+    rj_key stat;
+    bool ascending;
+} rj_metric;
+
+typedef struct rj_board {
+    int64_t number;   /* never used again, as an id can be */
+    int64_t revision; /* rises with every change */
+    char id[RJ_MAX_ID + 1], title[RJ_MAX_TITLE + 1], game[RJ_MAX_ID + 1];
+    uint32_t players;
+    char default_version[RJ_MAX_ID + 1];
+    uint32_t version_count;
+    char versions[RJ_MAX_BOARD_VERSIONS][RJ_MAX_ID + 1];
+    rj_metric metric, tiebreak;
+    rj_values start;      /* as set; the rest are pinned to the manifest's defaults */
+    rj_values free_start; /* only the names count */
+    unsigned outcomes;    /* bit (1 << rj_outcome) for each that counts */
+    enum {
+        RJ_SEED_ANY,
+        RJ_SEED_FIXED,
+        RJ_SEED_PERIOD,
+        RJ_SEED_TICKET
+    } seed_rule;
+    uint64_t seed;
+    int64_t grace; /* in seconds */
+    bool guests, closed, flag_duplicates, tickets_required, review_flagged;
+    uint32_t seal_every, review_top;
+    enum {
+        RJ_REPLAYS_PUBLIC,
+        RJ_REPLAYS_AFTER_PERIOD,
+        RJ_REPLAYS_PRIVATE
+    } replays;
+    int64_t keep; /* 0: all */
+} rj_board;
+
+bool rj_board_takes_version(const rj_board *board, const char *version);
+
+/* A period is known by the time at which it starts. A board that never resets has one: 0. */
+typedef struct {
+    char text[40];
+} rj_period_id;
+
+int64_t rj_period_at(const rj_board *board, int64_t time);
+/* INT64_MAX for a board that never resets. */
+int64_t rj_period_end(const rj_board *board, int64_t period);
+/* When its grace ends. INT64_MAX likewise. */
+int64_t rj_period_closes(const rj_board *board, int64_t period);
+rj_period_id rj_period_name(const rj_board *board, int64_t period);
+uint64_t rj_period_seed(const rj_secret *secret, const rj_board *board, int64_t period);
+/* The period, begun and not yet closed at `now`, that has this seed. */
+bool rj_period_of_seed(const rj_secret *secret, const rj_board *board, uint64_t seed, int64_t now,
+                       int64_t *period);
+
+#endif

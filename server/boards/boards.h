@@ -1,0 +1,56 @@
+/* The boards and their ranks in memory, derived from the database by following its log. */
+#ifndef RJ_BOARDS_H
+#define RJ_BOARDS_H
+
+#include "server/boards/board.h"
+#include "server/store/store.h"
+#include "server/verify/games.h"
+
+typedef struct rj_boards rj_boards;
+
+/* Loads them, and becomes the store's follower. */
+rj_status rj_boards_open(rj_store *store, rj_games *games, rj_boards **boards, rj_error *error);
+void rj_boards_close(rj_boards *boards);
+
+/* Checks the `boards` of every manifest, without touching the database. */
+rj_status rj_boards_check_manifests(rj_games *games, rj_error *error);
+/* Makes those that were never made. */
+rj_status rj_boards_adopt_manifests(rj_boards *boards, int64_t now, rj_error *error);
+
+/* RJ_NOT_FOUND. On a shared database it looks there before it says so, and so may wait. */
+rj_status rj_boards_find(rj_boards *boards, const char *id, rj_board *board, rj_error *error);
+/* Visits them by id. The visitor calls nothing of rj_boards. */
+void rj_boards_each(rj_boards *boards, void (*visit)(const rj_board *board, void *context),
+                    void *context);
+
+/* A player's place now, and the run that holds it: 0 and 0 without one. It may load the period
+ * from the database, so work must not call it. */
+rj_status rj_boards_rank(rj_boards *boards, const rj_board *board, int64_t period, int64_t player,
+                         int64_t *rank, int64_t *run, rj_error *error);
+
+/* ---- For work inside a transaction ---- */
+
+/* Fills `board` with the settings that the transaction sees. Cheap where `board` is that board at
+ * that revision already; else pass a zeroed one. RJ_NOT_FOUND if it has been deleted. */
+rj_status rj_board_load(rj_db *db, int64_t number, rj_board *board, rj_error *error);
+
+/* An accepted run, as ranks see it. */
+typedef struct {
+    int64_t period, player, run;
+    int64_t value, tiebreak; /* the metrics as they are, whatever the order */
+} rj_best;
+
+/* Tells of a run that has become accepted and whose outcome counts. Its player is not banned. */
+void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run);
+/* Finds a player's best again from their runs, after one changed in any other way. */
+void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t player);
+/* Would this run become its player's best, and stand in the top `top`? */
+bool rj_bests_would_enter(rj_db *db, rj_boards *boards, const rj_board *board, const rj_best *run,
+                          uint32_t top);
+
+/* Fills `runs` with the runs that hold the first `count` places now, and gives how many in `count`.
+ * Work must not call it. */
+rj_status rj_boards_top(rj_boards *boards, const rj_board *board, int64_t period, int64_t *runs,
+                        size_t *count, rj_error *error);
+
+#endif

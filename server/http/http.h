@@ -1,0 +1,96 @@
+/* Requests, replies and routes. Nothing here knows a game.
+ *
+ * The threads that serve sockets never wait. A route's `handler` runs on a thread of a bounded
+ * pool while its connection is suspended, so it can be written straight down and may wait for the
+ * disk or a worker. Reads and writes have separate pools, so neither can starve the other. */
+#ifndef RJ_HTTP_H
+#define RJ_HTTP_H
+
+#include "common/base/buffer.h"
+#include "server/base/address.h"
+#include "server/base/settings.h"
+
+#include <jansson.h>
+
+typedef struct rj_app rj_app;
+
+typedef struct rj_request {
+    const char *method;
+    const char *path;      /* decoded, without a slash at the end */
+    const char *raw_uri;   /* exactly as it was sent, with its query */
+    const char *params[2]; /* what the route's {words} and * stood for */
+    const char *body;      /* after any Content-Encoding, followed by a NUL */
+    size_t body_size;
+    rj_address address;
+    int64_t received_at; /* when the last byte arrived */
+    int64_t number;      /* for a write: rj_number_next, taken at that moment */
+} rj_request;
+
+/* NULL where absent. */
+const char *rj_request_header(const rj_request *request, const char *name);
+const char *rj_request_query(const rj_request *request, const char *name);
+const char *rj_request_bearer(const rj_request *request);
+/* Leaves `value` as it was where the parameter is absent. */
+rj_status rj_request_query_int(const rj_request *request, const char *name, int64_t min,
+                               int64_t max, int64_t *value, rj_error *error);
+/* The body as an object, whatever form it came in. The caller releases it. */
+rj_status rj_request_document(const rj_request *request, json_t **document, rj_error *error);
+/* Appends --public-url, or else the scheme and host that the request was sent to. */
+void rj_request_origin(const rj_request *request, rj_buffer *out);
+
+/* A finished reply that many requests can share at no cost. It counts its references. */
+typedef struct rj_page rj_page;
+/* Copies the body, and gives it an ETag. NULL when out of memory. */
+rj_page *rj_page_make(const char *type, const void *body, size_t size);
+rj_page *rj_page_hold(rj_page *page);
+void rj_page_release(rj_page *page);
+
+/* A handler that fails fills `error`, and the reply is a problem with its status as the code.
+ * A 200 to a GET gets an ETag, and becomes a 304 where that matches. */
+typedef struct rj_reply {
+    unsigned status;  /* 200 unless changed */
+    const char *type; /* application/json unless changed */
+    rj_buffer body;
+    rj_page *page; /* instead of the above; the reply takes over one reference */
+    rj_error error;
+    rj_buffer members; /* more members for the problem, written with keys as in an object */
+} rj_reply;
+
+void rj_reply_header(rj_reply *reply, const char *name, const char *value);
+/* Offers the reply as a download. Any text makes a safe file name. */
+void rj_reply_file_name(rj_reply *reply, const char *name);
+
+typedef rj_status (*rj_handler)(rj_app *app, const rj_request *request, rj_reply *reply);
+
+enum {
+    RJ_ROUTE_ADMIN = 1,     /* needs the admin token; no CORS; no limit on the address */
+    RJ_ROUTE_UNLIMITED = 2, /* no rate limit on the address: health, and seals */
+    RJ_ROUTE_SLOW = 4,      /* a GET that waits for workers or writes: it uses the write pool */
+    RJ_ROUTE_INSTANT = 8,   /* the handler never waits, so it runs on the socket's thread */
+};
+
+typedef struct {
+    const char *method;
+    const char *pattern; /* {word} is one segment, and a * at the end is all the rest */
+    rj_handler handler;
+    unsigned flags;
+    /* Optional. Tried first, on the socket's thread: true if it could answer from memory. */
+    bool (*quick)(rj_app *app, const rj_request *request, rj_reply *reply);
+} rj_route;
+
+typedef struct rj_http rj_http;
+
+/* `routes` ends with a NULL method; the first that matches wins. */
+rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_app *app,
+                        rj_http **http, rj_error *error);
+/* "http://127.0.0.1:8080", with the port that was picked. */
+const char *rj_http_url(const rj_http *http);
+/* Stops accepting, lets the requests under way finish and be sent, and frees it. */
+void rj_http_stop(rj_http *http);
+
+/* Counts a write against a player's limit, or a ticket's: RJ_RATE_LIMITED, with Retry-After set,
+ * when `subject` (any number that names one) has had `per_minute` already. */
+rj_status rj_request_charge(const rj_request *request, int64_t subject, int64_t per_minute,
+                            rj_reply *reply);
+
+#endif

@@ -1,0 +1,31 @@
+/* The audit log: who did what and when. It is only ever added to. */
+#ifndef RJ_STORE_EVENTS_H
+#define RJ_STORE_EVENTS_H
+
+#include "server/store/store.h"
+
+/* Leave out what does not apply. */
+typedef struct {
+    int64_t number; /* set by the store */
+    int64_t at;
+    const char *actor;  /* "admin", "player" or "server" */
+    const char *action; /* "ban", "board_saved" */
+    const char *board;
+    int64_t player, run;
+    const char *reason;
+    const char *details; /* a JSON object, with no player's name in it */
+} rj_event;
+
+void rj_store_add_event(rj_db *db, const rj_event *event);
+
+typedef struct {
+    int64_t run, player; /* 0: any */
+    int64_t before;      /* an event's number, or 0 */
+    int64_t limit;
+} rj_event_filter;
+
+/* Newest first. The event's text lives only during the visit. */
+void rj_store_each_event(rj_db *db, const rj_event_filter *filter,
+                         void (*visit)(const rj_event *event, void *context), void *context);
+
+#endif

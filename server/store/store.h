@@ -1,0 +1,47 @@
+/* The database: SQLite in the data folder, or a PostgreSQL that several nodes share.
+ *
+ * Work is a function that is handed a connection inside a transaction. The writes of all nodes
+ * happen one after another, so write work sees no other change between its statements. */
+#ifndef RJ_STORE_H
+#define RJ_STORE_H
+
+#include "common/base/buffer.h"
+#include "server/base/ids.h"
+
+typedef struct rj_store rj_store;
+typedef struct rj_db rj_db;
+
+typedef rj_status (*rj_work)(rj_db *db, void *context, rj_error *error);
+
+typedef struct {
+    const char *data;     /* the folder; made if missing */
+    const char *database; /* a PostgreSQL URL, or NULL */
+} rj_store_options;
+
+/* Locks the folder, migrates, and makes the installation's row on first use. */
+rj_status rj_store_open(const rj_store_options *options, rj_store **store, rj_error *error);
+void rj_store_close(rj_store *store);
+
+const rj_secret *rj_store_secret(const rj_store *store);
+/* Can other nodes write to it? */
+bool rj_store_shared(const rj_store *store);
+/* RJ_OK if writes are expected to work now. Never waits. */
+rj_status rj_store_ready(rj_store *store, rj_error *error);
+
+/* Runs `work` once, on one snapshot that holds every write acknowledged so far. */
+rj_status rj_store_read(rj_store *store, rj_work work, void *context, rj_error *error);
+
+/* Runs `work` at most once, perhaps on another thread, and returns when it is on disk and the
+ * follower has seen it. Work that does not return RJ_OK is undone. Writes that arrive together
+ * share a commit. Work never calls rj_store_read or rj_store_write, and never waits. */
+rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error *error);
+
+/* Sets the follower, and runs it once. It is read work that runs, one call at a time, after each
+ * commit of this node, within a second of another node's, and again soon after it has failed.
+ * NULL stops that, and returns once no call is under way. */
+rj_status rj_store_follow(rj_store *store, rj_work follower, void *context, rj_error *error);
+
+/* Has a statement of this work failed? If so, what it has read is not to be believed. */
+bool rj_db_failed(const rj_db *db);
+
+#endif
