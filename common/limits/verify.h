@@ -12,7 +12,6 @@
 #define RJ_MAX_CORE_OUTPUT (16 << 20)   /* bytes that a core may print, beside its hashes */
 #define RJ_MAX_KEPT_OUTPUT 4096         /* the last bytes of that, stored with a failed run */
 #define RJ_MAX_CORE_PRODUCT (64 << 20)  /* bytes of a clip or a state that a core hands back */
-#define RJ_MAX_CORE_STATE (256 << 20)   /* bytes in a library's state, which is copied whole */
 #define RJ_MAX_CORE_PROCESSES 64        /* at once: a wrapper, a display and an engine need five */
 #define RJ_MAX_CORE_THREADS 1024        /* in all of them: runtimes start a few for each CPU */
 #define RJ_MAX_CORE_DESCRIPTORS 1024    /* open in each of them */

@@ -3,11 +3,31 @@
 #include "server/base/files.h"
 #include "server/formats/replay_json.h"
 
+#include <stdio.h>
 #include <string.h>
 
 rj_status rj_call_games(const rj_call *call, rj_games **games, rj_error *error)
 {
     return rj_games_open(call->settings.games, call->settings.builtin, games, error);
+}
+
+rj_status rj_call_pool(const rj_call *call, rj_pool **pool, rj_error *error)
+{
+    rj_pool_options options = {
+        .workers = 1, .queue_size = 1, .hidden = call->settings.data, .lazy = true};
+    return rj_pool_open(&options, pool, error);
+}
+
+void rj_call_show_output(const rj_job *job)
+{
+    const char *line = rj_buffer_text(&job->output);
+    if (*line)
+        fputs("The game's last output:\n", stderr);
+    while (*line) {
+        size_t length = strcspn(line, "\n");
+        fprintf(stderr, "  | %.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
 }
 
 /* The game to assume when nobody names one, or NULL where that would be a guess. */

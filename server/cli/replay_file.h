@@ -3,7 +3,7 @@
 #define RJ_REPLAY_FILE_H
 
 #include "server/cli/cli.h"
-#include "server/verify/games.h"
+#include "server/verify/pool.h"
 
 /* For the options of a command that reads replays. It also takes RJ_USES_GAMES. */
 #define RJ_OPTION_GAME                                                                             \
@@ -20,6 +20,11 @@ typedef struct {
 
 /* The games that --games and --builtin name. Close them with rj_games_close. */
 rj_status rj_call_games(const rj_call *call, rj_games **games, rj_error *error);
+
+/* One worker, for rj_pool_run. Close it with rj_pool_close. */
+rj_status rj_call_pool(const rj_call *call, rj_pool **pool, rj_error *error);
+/* Prints the end of what a failed core printed, if anything, on standard error. */
+void rj_call_show_output(const rj_job *job);
 
 /* A `path` of "-" is standard input. The game is the one that the file names, else `game_id`
  * (the value of --game, or NULL), else the only one under --games, else the built-in one.

@@ -18,6 +18,12 @@ typedef struct {
     const void *wasm;        /* the core for the browser, or NULL */
     size_t wasm_size;
     bool clips;
+
+    /* How it is run. A game on disk has `command` or `library`. */
+    const json_t *command; /* an array of text */
+    const char *library;   /* as the manifest gives it */
+    const json_t *read;    /* an array of paths, or NULL */
+    uint32_t timeout_ms, memory_mib;
 } rj_game;
 
 typedef struct rj_games rj_games;
@@ -28,8 +34,11 @@ rj_status rj_games_open(const char *folder, bool builtin, rj_games **games, rj_e
 rj_status rj_games_reload(rj_games *games, rj_error *error);
 void rj_games_close(rj_games *games);
 
-/* The newest version where `version` is NULL or "". NULL if there is none. */
-const rj_game *rj_games_find(rj_games *games, const char *id, const char *version);
+/* Only the version in `folder` itself, whatever lies below it. */
+rj_status rj_games_open_one(const char *folder, rj_games **games, rj_error *error);
+
+/* The newest version where `wanted` is NULL or "". NULL if there is none. */
+const rj_game *rj_games_find(rj_games *games, const char *id, const char *wanted);
 /* Fills `list`, by id and then from the oldest version, and returns how many. */
 size_t rj_games_list(rj_games *games, const rj_game *list[RJ_MAX_GAMES]);
 
