@@ -1,0 +1,544 @@
+-- runjudge for Lua: one module. Recording and the client need LÖVE 11 or later; Playback, verify
+-- and hash_text also run in plain LuaJIT, which is all that the server needs.
+--
+--   local runjudge = require("runjudge")
+--   local client = runjudge.Client.new("http://scores.example.com", {name = "ada"})
+--   client:ticket("my-board", function(ticket)                  -- nil when offline
+--       recorder = runjudge.Recorder.new(manifest, {ticket = ticket})
+--   end)
+--   -- in love.update, client:update(); and for each fixed step:
+--   if recorder:record({buttons}) then game:step({buttons}) end
+--   client:seal(recorder)
+--   -- at the end:
+--   client:submit("my-board", recorder:replay(game:score()), function(reply) end)
+
+local runjudge = {}
+
+local CHARS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
+
+local function class()
+    local methods = {}
+    methods.__index = methods
+    return methods
+end
+
+local function set(...)
+    local members = {}
+    for _, member in ipairs({...}) do members[member] = true end
+    return members
+end
+
+local function sha256(text)
+    return love.data.encode("string", "hex", love.data.hash("sha256", text))
+end
+
+-- A 16-digit hash of a game's state, given as text. Every product fits a double exactly.
+function runjudge.hash_text(text)
+    local high, low = 1, 1
+    for i = 1, #text do
+        high = (high * 48271 + text:byte(i)) % 2147483647
+        low = (low * 69621 + text:byte(i)) % 2147483629
+    end
+    return ("%08x%08x"):format(high, low)
+end
+
+---- JSON ----
+
+-- An empty table is written as an object.
+function runjudge.to_json(value)
+    if type(value) == "string" then
+        local escaped = value:gsub('[%z\1-\31"\\]', function(c) return ("\\u%04x"):format(c:byte()) end)
+        return '"' .. escaped .. '"'
+    elseif type(value) ~= "table" then
+        return type(value) == "number" and ("%.17g"):format(value) or tostring(value)
+    end
+    local parts = {}
+    if #value > 0 then
+        for i, item in ipairs(value) do parts[i] = runjudge.to_json(item) end
+        return "[" .. table.concat(parts, ",") .. "]"
+    end
+    for key, item in pairs(value) do
+        parts[#parts + 1] = runjudge.to_json(tostring(key)) .. ":" .. runjudge.to_json(item)
+    end
+    return "{" .. table.concat(parts, ",") .. "}"
+end
+
+local function utf8_char(code)
+    if code < 0x80 then return string.char(code) end
+    local tail, room = "", 0x40
+    while code >= room do
+        tail = string.char(0x80 + code % 0x40) .. tail
+        code, room = math.floor(code / 0x40), room / 2
+    end
+    return string.char(0x100 - 2 * room + code) .. tail
+end
+
+local ESCAPES = {b = "\b", f = "\f", n = "\n", r = "\r", t = "\t"}
+
+-- Each reader takes a position, and returns the value there and the position after it.
+local function read_string(text, at)
+    local parts = {}
+    while true do
+        local stop = assert(text:find('["\\]', at))
+        parts[#parts + 1] = text:sub(at, stop - 1)
+        if text:byte(stop) == 34 then return table.concat(parts), stop + 1 end
+        local escape, code = text:sub(stop + 1, stop + 1), tonumber(text:sub(stop + 2, stop + 5), 16)
+        at = stop + (escape == "u" and 6 or 2)
+        local low = escape == "u" and text:match("^\\u([dD][c-fC-F]%x%x)", at)
+        if low then code, at = 0x10000 + (code - 0xD800) * 0x400 + tonumber(low, 16) - 0xDC00, at + 6 end
+        parts[#parts + 1] = escape == "u" and utf8_char(code) or ESCAPES[escape] or escape
+    end
+end
+
+local function read_value(text, from)
+    local first, at = text:match("^%s*(.)()", from)
+    if first == '"' then return read_string(text, at) end
+    if first ~= "{" and first ~= "[" then
+        local word, after = text:match("^([%w.+-]+)()", at - 1)
+        if word == "null" then return nil, after end
+        return word == "true" or (word ~= "false" and assert(tonumber(word))), after
+    end
+    local result, count = {}, 0
+    local empty = text:match("^%s*[]}]()", at)
+    if empty then return result, empty end
+    repeat
+        count = count + 1
+        local key, separator = count
+        if first == "{" then
+            key, at = read_value(text, at)
+            at = assert(text:match("^%s*:()", at))
+        end
+        result[key], at = read_value(text, at)
+        separator, at = text:match("^%s*([],}])()", at)
+    until assert(separator) ~= ","
+    return result, at
+end
+
+-- The table that the text holds, or nil.
+function runjudge.from_json(text)
+    local ok, value = pcall(read_value, text, text and text:match("^\239\187\191()") or 1)
+    return ok and type(value) == "table" and value or nil
+end
+
+---- Recording, playing back, verifying ----
+
+local Recorder = class()
+runjudge.Recorder = Recorder
+
+-- Options: ticket, seed, players, start, hash_every. The seed is the ticket's, else the one
+-- given, else random. While `paused` is true, record() takes nothing.
+function Recorder.new(manifest, options)
+    options = options or {}
+    local self = setmetatable({
+        manifest = manifest, ticket = options.ticket, players = options.players or 1,
+        seed = options.ticket and options.ticket.seed or options.seed or love.math.random(0, 2 ^ 31 - 1),
+        start = options.start or {}, hash_every = options.hash_every or 60, hashes = {},
+        frames = 0, paused = false, lanes = {}, stretches = {}, sealed = 0,
+    }, Recorder)
+    local buttons = #manifest.buttons
+    for _ = 1, self.players do
+        table.insert(self.lanes, {min = 0, max = 2 ^ buttons - 1, size = math.ceil(buttons / 8)})
+        for _, axis in ipairs(manifest.axes or {}) do
+            local size = axis.min >= -128 and axis.max <= 127 and 1 or 2
+            table.insert(self.lanes, {min = axis.min, max = axis.max, size = size})
+        end
+    end
+    return self
+end
+
+-- Takes each player's buttons and then axes. Step the game only if this returns true.
+function Recorder:record(values)
+    if self.paused or self.frames >= (self.manifest.max_frames or 216000) then return false end
+    local row, bytes = {}, {}
+    for i = 1, math.max(#self.lanes, #values) do
+        local lane, value = self.lanes[i], values[i] or 0
+        if not lane or value % 1 ~= 0 or value < lane.min or value > lane.max then
+            error(("runjudge: frame %d, lane %d: %s is not in game.json's range")
+                :format(self.frames, i - 1, value), 2)
+        end
+        row[i] = ("%d"):format(value)
+        for byte = 0, lane.size - 1 do bytes[#bytes + 1] = math.floor(value / 256 ^ byte) % 256 end
+    end
+    local last, text = self.stretches[#self.stretches], table.concat(row, ",")
+    if last and last.text == text then
+        last.count = last.count + 1
+    else
+        table.insert(self.stretches, {count = 1, text = text, bytes = string.char(unpack(bytes))})
+    end
+    self.frames = self.frames + 1
+    return true
+end
+
+-- After a step: should add_hash() be given the state's hash now?
+function Recorder:hash_due()
+    return self.hash_every > 0 and self.frames == (#self.hashes + 1) * self.hash_every
+end
+
+function Recorder:add_hash(hash)
+    table.insert(self.hashes, hash)
+end
+
+local WRITERS = {
+    bytes = function(stretch) return stretch.bytes:rep(stretch.count) end,
+    rle = function(stretch) return stretch.count .. ":" .. stretch.text end,
+    chars = function(stretch) return CHARS:sub(stretch.text + 1, stretch.text + 1):rep(stretch.count) end,
+}
+
+local function write(recorder, encoding)
+    local items = {}
+    for i, stretch in ipairs(recorder.stretches) do items[i] = WRITERS[encoding](stretch) end
+    return table.concat(items, encoding == "rle" and " " or "")
+end
+
+-- The seal that is due, once; else nil.
+function Recorder:take_seal()
+    local every = self.ticket and self.ticket.seal_every or 0
+    if every == 0 or self.frames < self.sealed - self.sealed % every + every then return nil end
+    self.sealed = self.frames
+    return {frame = self.frames, hash = sha256(write(self, "bytes"))}
+end
+
+-- Encodings: chars (the default where it fits), rle (the default elsewhere) and bytes.
+function Recorder:replay(score, encoding)
+    if encoding ~= "bytes" then
+        local fits_chars = #self.lanes == 1 and self.lanes[1].max < 64
+        encoding = fits_chars and encoding ~= "rle" and "chars" or "rle"
+    end
+    local inputs, hashed = write(self, encoding), #self.hashes > 0 or nil
+    return {
+        format = 1, game = self.manifest.id, version = self.manifest.version, seed = self.seed,
+        players = self.players, start = self.start, score = score, frames = self.frames,
+        encoding = encoding, ticket = self.ticket and self.ticket.id,
+        inputs = encoding == "bytes" and love.data.encode("string", "base64", inputs) or inputs,
+        hash_every = hashed and self.hash_every, hashes = hashed and self.hashes,
+    }
+end
+
+local Playback = class()
+runjudge.Playback = Playback
+
+-- Hands out frames in turn, from a job or from a replay in `rle`, as Client:download() gives it.
+function Playback.new(source)
+    local events, frames = source.events, source.frames
+    if not events then
+        assert(source.encoding == "rle", "runjudge: Playback reads replays in rle only")
+        events, frames = {}, 0
+        for count, lanes in source.inputs:gmatch("(%d+):([%d,-]+)") do
+            local event = {frames}
+            for lane in lanes:gmatch("[^,]+") do event[#event + 1] = tonumber(lane) end
+            events[#events + 1], frames = event, frames + count
+        end
+    end
+    return setmetatable({
+        seed = source.seed, players = source.players, start = source.start,
+        frame = 0, frames = frames, events = events, event = 1,
+    }, Playback)
+end
+
+-- The next frame's lanes, or nil after the last.
+function Playback:next()
+    if self.frame >= self.frames then return nil end
+    while self.event < #self.events and self.events[self.event + 1][1] <= self.frame do
+        self.event = self.event + 1
+    end
+    self.frame = self.frame + 1
+    return {unpack(self.events[self.event], 2)}
+end
+
+-- The verifier's side: plays a job on create(setup) and returns the line to print. The game has
+-- step(lanes), which returns playing, won, lost or illegal, and score(); it may have hash() and
+-- stats().
+function runjudge.verify(job, create)
+    local playback = Playback.new(job)
+    local game, outcome, hashes = create(playback), "playing", {}
+    while outcome == "playing" and playback.frame < playback.frames do
+        outcome = game:step(playback:next())
+        if outcome == "illegal" then
+            return ('RESULT {"illegal": "frame %d breaks the rules"}'):format(playback.frame - 1)
+        end
+        if game.hash and job.hash_every > 0 and playback.frame % job.hash_every == 0 then
+            hashes[#hashes + 1] = game:hash()
+        end
+    end
+    return "RESULT " .. runjudge.to_json({
+        score = game:score(), frames = playback.frame, outcome = outcome,
+        hashes = hashes[1] and hashes, stats = game.stats and game:stats(),
+    })
+end
+
+---- The client ----
+
+-- Each request has a thread, because both HTTP modules block. LÖVE 11 ships only the plain one.
+local REQUEST_THREAD = [[
+local answers, url, method, token, body, timeout = ...
+local headers = {["Content-Length"] = #body, Authorization = token ~= "" and "Bearer " .. token or nil}
+local ok, status, text, received = pcall(function()
+    if url:find("^https:") then
+        return require("https").request(url, {method = method, headers = headers, data = body ~= "" and body or nil})
+    end
+    local http, ltn12, chunks = require("socket.http"), require("ltn12"), {}
+    http.TIMEOUT = timeout
+    local _, status, received = http.request({
+        url = url, method = method, headers = headers, redirect = false,
+        source = ltn12.source.string(body), sink = ltn12.sink.table(chunks),
+    })
+    return status, table.concat(chunks), received
+end)
+local answer = {status = ok and tonumber(status) or 0, text = text or "", cause = tostring(status)}
+for name, value in pairs(received or {}) do
+    if name:lower() == "retry-after" then answer.retry_after = tonumber(value) end
+end
+answers:push(answer)
+]]
+
+local NO_ANSWER, BUSY = set("offline", "bad_reply"), set(408, 429, 502, 503, 504)
+local REFUSED, MENDABLE = set(400, 403, 409, 413, 422), set("bad_reply", "name_taken", "unknown_version")
+
+-- Might the same request work in a moment?
+local function is_transient(reply)
+    return NO_ANSWER[reply.code] or BUSY[reply.status]
+end
+
+-- Has the server taken the run, or refused it for good?
+local function is_settled(reply)
+    return reply.ok or (REFUSED[reply.status] and not MENDABLE[reply.code])
+end
+
+local function make_reply(status, body, code, detail)
+    return {ok = not code, status = status, body = body, code = code or "", detail = detail or "", queued = false}
+end
+
+local function escape(text)
+    return (tostring(text):gsub("[^%w_.-]", function(c) return ("%%%02X"):format(c:byte()) end))
+end
+
+local function sleep(seconds)
+    local wake = love.timer.getTime() + seconds
+    while love.timer.getTime() < wake do coroutine.yield() end
+end
+
+local function file_of(client, key)
+    return client.folder .. "/" .. key .. ".json"
+end
+
+local function load(client, key)
+    return client.unsaved[key] or runjudge.from_json(love.filesystem.read(file_of(client, key)))
+end
+
+local function save(client, key, value)
+    love.filesystem.createDirectory(client.folder)
+    local ok, cause = love.filesystem.write(file_of(client, key), runjudge.to_json(value))
+    client.unsaved[key] = not ok and value or nil
+    if not ok then print(("runjudge: %s is kept in memory only: %s"):format(key, cause)) end
+end
+
+local function remove(client, key)
+    client.unsaved[key] = nil
+    love.filesystem.remove(file_of(client, key))
+end
+
+local function guest_name(client)
+    return client.guest and client.name or nil
+end
+
+-- From here to Client.new, functions run in a coroutine, which Client:update() resumes.
+
+local function request(client, method, path, body, signed)
+    local answers, token = love.thread.newChannel(), signed and client.player and client.player.token
+    love.thread.newThread(REQUEST_THREAD):start(
+        answers, client.url .. path, method, token or "", body and runjudge.to_json(body) or "", client.timeout)
+    while answers:getCount() == 0 do coroutine.yield() end
+    local answer = answers:pop()
+    local status, reply = answer.status
+    local parsed = status == 204 and {} or runjudge.from_json(answer.text)
+    if status == 0 then
+        reply = make_reply(0, {}, "offline", "No answer from the server: " .. answer.cause)
+    elseif parsed and status < 300 then
+        reply = make_reply(status, parsed)
+    elseif parsed and parsed.code then
+        reply = make_reply(status, parsed, parsed.code, parsed.detail)
+    else
+        reply = make_reply(status, {}, "bad_reply", ("The answer (HTTP %d) is not from a runjudge server."):format(status))
+    end
+    reply.retry_after = answer.retry_after
+    return reply
+end
+
+local function register(client)
+    while client.registering do coroutine.yield() end
+    if client.player then return make_reply(200, client.player) end
+    if not client.name then return make_reply(0, {}, "no_name", "No name is set.") end
+    client.registering = true
+    local reply = request(client, "POST", "/v1/players", {name = client.name})
+    client.registering = false
+    if reply.ok then
+        client.player = reply.body
+        save(client, "player", reply.body)
+    end
+    return reply
+end
+
+local function post(client, path, fields, guest)
+    local reply = not guest and register(client)
+    if reply and not reply.ok then
+        -- A refused name is no verdict on the run.
+        reply.status = is_transient(reply) and reply.status or 401
+        return reply
+    end
+    local body = {guest = guest}
+    for key, value in pairs(fields) do body[key] = value end
+    return request(client, "POST", path, body, not guest)
+end
+
+local function retry(client, attempt, ...)
+    for tries = 1, math.huge do
+        local reply = attempt(client, ...)
+        -- The clock gives the jitter: random() would disturb the game's own random numbers.
+        local wait = reply.retry_after or client.backoff * 2 ^ (tries - 1) * (1 + love.timer.getTime() % 1)
+        if not is_transient(reply) or tries >= client.attempts or wait > client.max_wait then return reply end
+        sleep(wait)
+    end
+end
+
+local function send(client, key, run)
+    local path = "/v1/boards/" .. escape(run.board) .. "/runs"
+    local reply = retry(client, post, path, run.replay, run.guest or guest_name(client))
+    if not is_settled(reply) then
+        if reply.code == "name_taken" and run.guest then
+            -- It will go out under whatever name the player picks next. LÖVE cannot replace a file
+            -- in one step, so the copy is made first.
+            save(client, key .. "-unnamed", {board = run.board, replay = run.replay})
+            remove(client, key)
+        end
+        reply.queued = true
+        return reply
+    end
+    remove(client, key)
+    for tries = 0, client.attempts - 1 do
+        if reply.body.status ~= "pending" then break end
+        sleep(client.backoff * 2 ^ tries)
+        local polled = request(client, "GET", "/v1/runs/" .. reply.body.id)
+        reply = polled.ok and polled or reply
+    end
+    return reply
+end
+
+local function flush(client)
+    local replies = {}
+    for _, key in ipairs(client:queued()) do
+        local run = load(client, key)
+        if run and run.replay then
+            table.insert(replies, send(client, key, run))
+            if is_transient(replies[#replies]) then break end
+        end
+    end
+    return replies
+end
+
+-- No method waits. Each takes an optional function `done`, which update() calls with a reply:
+-- {ok, status, body, code, detail, retry_after, queued}.
+local Client = class()
+runjudge.Client = Client
+
+-- Options: name (registered when first needed), guest, and folder (in the save directory).
+function Client.new(url, options)
+    options = options or {}
+    assert(not url:find("^https:") or pcall(require, "https"), "runjudge: https needs LÖVE 12 or lua-https")
+    local self = setmetatable({
+        url = url:gsub("/+$", ""), name = options.name, guest = options.guest,
+        folder = options.folder or "runjudge", tasks = {}, unsaved = {},
+        attempts = 4, -- tries for each upload or read
+        backoff = 0.5, -- seconds before the second try; it doubles
+        max_wait = 30, -- a longer Retry-After leaves the run in the queue
+        timeout = 30, -- seconds for one request
+    }, Client)
+    self.player = load(self, "player")
+    return self
+end
+
+local function start(client, done, work, ...)
+    local arguments, count = {...}, select("#", ...)
+    table.insert(client.tasks, coroutine.wrap(function()
+        local result = work(client, unpack(arguments, 1, count))
+        if done then done(result) end
+        return true
+    end))
+end
+
+-- Call once a frame. Returns whether anything is still under way.
+function Client:update()
+    local tasks = self.tasks
+    self.tasks = {}
+    for _, task in ipairs(tasks) do
+        if not task() then table.insert(self.tasks, task) end
+    end
+    return #self.tasks > 0
+end
+
+-- One try at any route.
+function Client:request(method, path, body, done)
+    start(self, done, request, method, path, body, not self.guest)
+end
+
+-- Registers once and keeps the token; later calls give the same player.
+function Client:register(name, done)
+    self.name = name or self.name
+    start(self, done, register)
+end
+
+-- One try, so that play can start: `done` gets the ticket, or nil for playing without.
+function Client:ticket(board, done)
+    local path = "/v1/boards/" .. escape(board) .. "/tickets"
+    start(self, function(reply) done(reply.ok and reply.body or nil) end, post, path, {}, guest_name(self))
+end
+
+-- Call after each frame. A seal is never sent twice: a late one would say that the game ran slowly.
+function Client:seal(recorder)
+    local seal = recorder:take_seal()
+    if seal then start(self, nil, request, "POST", "/v1/tickets/" .. recorder.ticket.id .. "/seals", seal) end
+end
+
+-- Saves the run, then sends it.
+function Client:submit(board, replay, done)
+    local run = {board = board, guest = guest_name(self), replay = replay}
+    local key = ("run-%d-%s"):format(os.time(), sha256(runjudge.to_json(run)):sub(1, 16))
+    save(self, key, run)
+    start(self, done, send, key, run)
+end
+
+-- The keys of the runs that wait, oldest first.
+function Client:queued()
+    local keys = {}
+    for _, file in ipairs(love.filesystem.getDirectoryItems(self.folder)) do
+        local key = file:match("^(run%-.*)%.json$")
+        if not self.unsaved[key] then keys[#keys + 1] = key end
+    end
+    for key in pairs(self.unsaved) do keys[#keys + 1] = key:match("^run%-.*") end
+    table.sort(keys)
+    return keys
+end
+
+-- Sends the runs that wait; `done` gets a list of replies. Call it when the game starts.
+function Client:flush(done)
+    start(self, done, flush)
+end
+
+-- The query may hold limit, cursor, period and players.
+function Client:entries(board, query, done)
+    local fields = {}
+    for name, value in pairs(query or {}) do fields[#fields + 1] = name .. "=" .. escape(value) end
+    local path = "/v1/boards/" .. escape(board) .. "/entries?" .. table.concat(fields, "&")
+    start(self, done, retry, request, "GET", path, nil, not self.guest)
+end
+
+-- The page with the registered player in its middle.
+function Client:around_me(board, limit, done)
+    self:entries(board, {around = "me", limit = limit or 9}, done)
+end
+
+-- The reply's body is a replay, for Playback.
+function Client:download(run, done)
+    start(self, done, retry, request, "GET", "/v1/runs/" .. escape(run) .. "/replay?encoding=rle", nil, not self.guest)
+end
+
+return runjudge
