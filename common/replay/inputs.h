@@ -39,6 +39,17 @@ static inline uint32_t rj_inputs_end(const rj_inputs *inputs, uint32_t event)
     return event + 1 < inputs->count ? inputs->at[event + 1] : inputs->frames;
 }
 
+/* The values that a lane can take. */
+typedef struct {
+    int32_t min, max;
+} rj_range;
+
+rj_range rj_layout_range(const rj_layout *layout, uint32_t lane);
+/* Is it within the limits, with every axis inside 16 signed bits and including 0? */
+bool rj_layout_valid(const rj_layout *layout);
+
+/* Makes room for `events` events in all, so that appending them need not allocate. */
+rj_status rj_inputs_reserve(rj_inputs *inputs, uint32_t events, rj_error *error);
 /* Adds `frames` frames of `row` at the end. Start from `(rj_inputs){.layout = ...}`. */
 rj_status rj_inputs_append(rj_inputs *inputs, const int32_t *row, uint32_t frames, rj_error *error);
 /* The event that holds on `frame`, which must be below inputs->frames. */
@@ -50,5 +61,8 @@ void rj_inputs_free(rj_inputs *inputs);
 /* One frame as `bytes` data. Writes at most RJ_MAX_FRAME_BYTES and returns how many. */
 #define RJ_MAX_FRAME_BYTES (RJ_MAX_PLAYERS * (4 + 2 * RJ_MAX_AXES))
 size_t rj_layout_pack(const rj_layout *layout, const int32_t *row, uint8_t *to);
+/* The bytes that one lane, and one frame, take there. */
+unsigned rj_layout_lane_bytes(const rj_layout *layout, uint32_t lane);
+size_t rj_layout_frame_bytes(const rj_layout *layout);
 
 #endif

@@ -59,12 +59,25 @@ typedef struct {
     uint32_t after, by;
 } rj_divergence;
 
+/* What a reader of inputs is told, and how much it may unpack. */
+typedef struct {
+    bool has_frames;
+    uint32_t frames; /* as the replay declares them */
+    uint32_t max_frames;
+    size_t max_bytes;   /* of `bytes` data inside a compressed stream */
+    bool space_is_plus; /* the text came in a form or a URL */
+} rj_reading;
+
 const char *rj_encoding_name(rj_encoding encoding);
 /* In any case of letters. */
 bool rj_encoding_find(const char *name, rj_encoding *encoding);
 /* Appends the text of `inputs`. RJ_INVALID_REQUEST if the encoding cannot hold them. */
 rj_status rj_inputs_encode(const rj_inputs *inputs, rj_encoding encoding, rj_buffer *text,
                            rj_error *error);
+/* Fills `inputs`, which starts as `(rj_inputs){.layout = ...}` and must be freed after an error
+ * too. RJ_INVALID_REPLAY or RJ_TOO_LARGE. */
+rj_status rj_inputs_decode(rj_inputs *inputs, rj_encoding encoding, const char *text, size_t size,
+                           const rj_reading *reading, rj_error *error);
 
 /* The index of `name`, or -1. */
 int rj_values_find(const rj_values *values, const char *name);
@@ -72,6 +85,8 @@ int rj_values_find(const rj_values *values, const char *name);
 int rj_version_compare(const char *left, const char *right);
 
 void rj_hashes_add(rj_hashes *hashes, const char *hash);
+/* How many of the hashes fall within `frames` frames; returns the size of their text. */
+size_t rj_hashes_measure(const rj_hashes *hashes, uint32_t frames, uint32_t *count);
 /* Compares as many hashes as both have. */
 rj_divergence rj_hashes_compare(const rj_hashes *claimed, const rj_hashes *played);
 

@@ -10,11 +10,20 @@
  * lines. A key that appears twice is an error. Errors are RJ_INVALID_REQUEST. */
 rj_status rj_document_read_json(const char *data, size_t size, unsigned max_depth,
                                 json_t **document, rj_error *error);
+/* The same for a value of any kind; rj_document_read_json takes only an object. */
+rj_status rj_document_read_value(const char *data, size_t size, unsigned max_depth, json_t **value,
+                                 rj_error *error);
+bool rj_document_is_utf16(const char *data, size_t size);
 
 /* An HTTP body: that, percent-encoded JSON, or a form (urlencoded or multipart), whose fields
  * become strings. An empty body is {}. `content_type` may be NULL. */
 rj_status rj_document_read_body(const char *data, size_t size, const char *content_type,
                                 unsigned max_depth, json_t **document, rj_error *error);
+
+/* Says that a replay came in a form or a URL, where a space in base64 stands for a plus.
+ * rj_document_read_body does this itself. False when out of memory. */
+bool rj_document_mark_form(json_t *document);
+bool rj_document_is_form(const json_t *document);
 
 /* The readers below take a member of `object`. One that is absent or null leaves the result as
  * it was. Errors are RJ_INVALID_REQUEST and name the field. */
@@ -34,8 +43,16 @@ rj_status rj_field_text(const json_t *object, const char *key, char *text, size_
 /* One of `count` words, in any case of letters; gives its index. */
 rj_status rj_field_choice(const json_t *object, const char *key, const char *const *words,
                           size_t count, int *index, rj_error *error);
-/* As rj_field_int, of a value in hand. `name` is for the error. */
+/* An object or an array, as `type` says, or JSON text that holds one. Gives a new reference, or
+ * NULL where there is none. */
+rj_status rj_field_nested(const json_t *object, const char *key, json_type type, json_t **value,
+                          rj_error *error);
+/* As rj_field_int and rj_field_text, of a value in hand. `name` is for the error. */
 rj_status rj_value_int(const json_t *json, const char *name, int64_t min, int64_t max,
                        int64_t *value, rj_error *error);
+rj_status rj_value_text(const json_t *json, const char *name, char *text, size_t capacity,
+                        rj_error *error);
+/* "an array", "text" and so on, for an error. */
+const char *rj_value_kind(const json_t *json);
 
 #endif

@@ -28,5 +28,11 @@ rj_status rj_replay_read(const json_t *document, const rj_replay_header *header,
 /* Appends the whole object. RJ_INVALID_REQUEST if `encoding` cannot hold the inputs. */
 rj_status rj_replay_write(const rj_replay *replay, rj_encoding encoding, rj_buffer *out,
                           rj_error *error);
+/* The same with no `score`, for a replay that made no claim. */
+rj_status rj_replay_write_unclaimed(const rj_replay *replay, rj_encoding encoding, rj_buffer *out,
+                                    rj_error *error);
+
+/* Adds a JSON array of hashes, each text or a whole number. RJ_INVALID_REPLAY names the one. */
+rj_status rj_hashes_read(const json_t *list, rj_hashes *hashes, rj_error *error);
 
 #endif
