@@ -30,6 +30,16 @@ typedef struct {
     int64_t max_tickets;        /* unused ones, of all players together */
     int64_t clip_cache;         /* in bytes */
     const char *test_clock;     /* see rj_clock_follow */
+
+    int64_t read_limit; /* reads a minute for one address */
+    int64_t max_connections, address_connections;
+    int64_t idle_timeout, request_timeout; /* in seconds */
+    int64_t body_memory;                   /* in bytes, for all request bodies together */
+    const char *trusted_proxies;
+    const char *tls_cert, *tls_key;
+    int log_format, log_level; /* an rj_log_format and an rj_log_level */
+
+    const char *url; /* of the server that `admin` talks to */
 } rj_settings;
 
 #endif

@@ -20,10 +20,17 @@ typedef struct {
     const char *help;
 } rj_option;
 
+typedef struct {
+    const char *name, *value;
+} rj_given;
+
 typedef struct rj_call {
+    const struct rj_command *command;
     rj_settings settings;
     size_t argument_count;
     const char **arguments; /* the words that are not flags */
+    size_t option_count;
+    rj_given *options;
 } rj_call;
 
 /* Groups of settings that a command shows in its help and takes as flags. */
@@ -34,7 +41,7 @@ enum {
     RJ_USES_CLIENT = 8, /* --url, --admin-token */
 };
 
-typedef struct {
+typedef struct rj_command {
     const char *name;      /* "verify", "game new" */
     const char *arguments; /* "FILE..." */
     const char *summary;
@@ -46,8 +53,13 @@ typedef struct {
 
 extern const rj_command rj_command_serve, rj_command_verify, rj_command_simulate,
     rj_command_convert, rj_command_inspect, rj_command_bot, rj_command_clip, rj_command_game_new,
-    rj_command_game_check, rj_command_admin, rj_command_backup, rj_command_restore,
-    rj_command_check, rj_command_export, rj_command_import;
+    rj_command_game_check, rj_command_backup, rj_command_restore, rj_command_check,
+    rj_command_export, rj_command_import;
+
+/* Every command in the order of the help, then NULL. */
+const rj_command *rj_command_at(size_t index);
+/* Runs a command line and gives its exit status. */
+int rj_cli_main(int count, char **words);
 
 /* The value that an option was last given ("" for a flag that takes none), or NULL. */
 const char *rj_call_option(const rj_call *call, const char *name);
