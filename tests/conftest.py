@@ -1,0 +1,81 @@
+"""Fixtures for every test. With RUNJUDGE_TEST_DATABASE=postgres, servers use PostgreSQL."""
+
+import contextlib
+import itertools
+import os
+
+import pytest
+
+import harness
+
+ON_POSTGRES = os.environ.get("RUNJUDGE_TEST_DATABASE") == "postgres"
+
+
+def pytest_runtest_setup(item):
+    if ON_POSTGRES and item.get_closest_marker("sqlite_only"):
+        pytest.skip("for SQLite only")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from harness.postgres import Postgres
+
+    with Postgres() as cluster:
+        yield cluster
+
+
+def server_starter(request, folder):
+    numbers = itertools.count()
+    with contextlib.ExitStack() as running:
+        def start(*flags, **options):
+            if ON_POSTGRES and "database" not in options:
+                options["database"] = request.getfixturevalue("postgres").fresh_database()
+            server = harness.Server(folder / f"server{next(numbers)}", *flags, **options)
+            running.callback(server.stop)
+            return server.start()
+
+        yield start
+
+
+@pytest.fixture
+def start_server(request, tmp_path):
+    """Starts a server with more flags, and stops it after the test."""
+    yield from server_starter(request, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def start_module_server(request, tmp_path_factory):
+    """The same, for a server that the tests of one file share."""
+    yield from server_starter(request, tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture
+def games(tmp_path):
+    """The games folder of `server`: fill it in a fixture that comes first, or reload."""
+    folder = tmp_path / "games"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def server(start_server, games):
+    return start_server("--games", games)
+
+
+@pytest.fixture(scope="session")
+def runjudge():
+    return harness.runjudge
+
+
+@pytest.fixture(scope="session")
+def bot():
+    return harness.bot
+
+
+@pytest.fixture(scope="session")
+def shared_inputs():
+    """Recordings of human play, which are kept beside the checkout and not in it."""
+    folder = harness.ROOT.parent / "shared" / "inputs"
+    if not folder.is_dir():
+        pytest.skip("the recordings in ../shared/inputs are absent")
+    return folder
