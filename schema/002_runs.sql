@@ -12,7 +12,7 @@ CREATE TABLE runs (
     meta TEXT NOT NULL,
     size BIGINT NOT NULL,             -- of the stored replay
     claim BIGINT NOT NULL,            -- a hash of version, seed, start and claimed score
-    inputs BYTEA NOT NULL,            -- a hash of the first `frames` frames
+    inputs BYTEA NOT NULL,            -- a hash of the frames up to the finish, once that is known
     status TEXT NOT NULL,
     frames BIGINT NOT NULL,
     score BIGINT NOT NULL,
@@ -21,7 +21,7 @@ CREATE TABLE runs (
     value BIGINT NOT NULL,            -- the board's metric
     tiebreak BIGINT NOT NULL,         -- the metric of its tiebreak, or 0
     fingerprint BYTEA,                -- a hash of game, inputs and score, if those are distinctive
-    code TEXT NOT NULL,               -- why it was rejected, failed or held, or ''
+    code TEXT NOT NULL,               -- why it was rejected or failed, or 'ok'
     detail TEXT NOT NULL,
     diverged_after BIGINT NOT NULL,
     diverged_by BIGINT NOT NULL,      -- 0: the hashes agree
@@ -30,6 +30,7 @@ CREATE TABLE runs (
     severity INTEGER NOT NULL,
     decided INTEGER NOT NULL,         -- an admin has had the last word
     queued INTEGER NOT NULL,          -- it waits for an admin's review
+    was_held INTEGER NOT NULL,        -- when it was removed
     output TEXT NOT NULL,             -- the end of what a failed core printed
     same_as BIGINT NOT NULL           -- a pending run that proved to be a resend of this one, or 0
 );
@@ -37,7 +38,7 @@ CREATE UNIQUE INDEX runs_resend ON runs (player, board, claim, inputs);
 CREATE INDEX runs_player ON runs (player, number);
 CREATE INDEX runs_board ON runs (board, number);
 CREATE INDEX runs_unlisted ON runs (status, number) WHERE status <> 'accepted';
-CREATE INDEX runs_fingerprint ON runs (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX runs_fingerprint ON runs (fingerprint, number) WHERE fingerprint IS NOT NULL;
 CREATE INDEX runs_flagged ON runs (number) WHERE flag_set <> 0;
 CREATE INDEX runs_review ON runs (severity, number) WHERE queued = 1;
 
@@ -63,8 +64,7 @@ CREATE TABLE queue (
     turn BIGINT NOT NULL,             -- runs are claimed in this order
     attempt BIGINT NOT NULL,          -- a verdict applies only under the number that it began with
     lost BIGINT NOT NULL,             -- attempts that came to nothing
-    node BIGINT NOT NULL,             -- 0: unclaimed
-    lease_until BIGINT NOT NULL
+    lease_until BIGINT NOT NULL       -- 0: unclaimed
 );
 CREATE INDEX queue_turn ON queue (game, turn, run);
 CREATE INDEX queue_address ON queue (address);

@@ -31,6 +31,13 @@ void rj_api_write_id(const rj_app *app, rj_buffer *out, const char *key, rj_id_k
 /* Who is looking, by the request's token if it has one. RJ_UNAUTHORIZED for a bad one. */
 rj_status rj_api_read_viewer(rj_app *app, const rj_request *request, rj_viewer *viewer,
                              rj_error *error);
+/* Who is posting: the token's player, or else the document's `guest`. It counts as a write of
+ * that player. */
+rj_status rj_api_read_poster(rj_app *app, const rj_request *request, const json_t *document,
+                             rj_player *player, rj_reply *reply);
+/* Replies with a replay as a download named `name`, in its own encoding or ?encoding=. */
+rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, const char *name,
+                              rj_reply *reply);
 /* The `limit` and `cursor` of a list whose cursor is the id of the last item shown. */
 rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id_kind kind,
                              int64_t *limit, int64_t *before, rj_error *error);
@@ -46,7 +53,7 @@ typedef bool rj_api_quick(rj_app *app, const rj_request *request, rj_reply *repl
 rj_api_handler rj_api_upload, rj_api_get_run, rj_api_download_replay, rj_api_admin_get_run,
     rj_api_admin_download_replay, rj_api_admin_list_runs, rj_api_review_queue, rj_api_rejections,
     rj_api_issue_ticket, rj_api_seal, rj_api_decide, rj_api_list_events, rj_api_start_reverify,
-    rj_api_get_reverify, rj_api_list_games, rj_api_get_wasm, rj_api_reload_games;
+    rj_api_get_reverify, rj_api_list_games, rj_api_get_wasm, rj_api_convert, rj_api_reload_games;
 /* boards.c, entries.c */
 rj_api_handler rj_api_list_boards, rj_api_get_board, rj_api_list_periods, rj_api_put_board,
     rj_api_delete_board, rj_api_list_entries;

@@ -20,6 +20,7 @@ const rj_route rj_api_routes[] = {
     {"GET", "/v1/runs/{run}/replay", rj_api_download_replay, 0, NULL},
     {"GET", "/v1/runs/{run}/clip.png", rj_api_clip_png, SLOW, NULL},
     {"GET", "/v1/runs/{run}/clip.zip", rj_api_clip_zip, SLOW, NULL},
+    {"POST", "/v1/replays", rj_api_convert, 0, NULL},
     {"GET", "/v1/games", rj_api_list_games, 0, NULL},
     {"GET", "/v1/games/{game}/{version}/core.wasm", rj_api_get_wasm, 0, NULL},
     {"POST", "/v1/players", rj_api_register, 0, NULL},

@@ -47,6 +47,9 @@ typedef struct {
 rj_status rj_runs_upload(rj_runs *runs, const rj_upload *upload, rj_run_view *view, bool *resent,
                          rj_error *error);
 
+/* RJ_INVALID_REPLAY or RJ_TOO_LARGE if the upload is unreadable, whoever sent it; else RJ_OK. */
+rj_status rj_runs_check_readable(rj_runs *runs, const rj_upload *upload, rj_error *error);
+
 /* Who is looking. */
 typedef struct {
     int64_t player; /* 0: anybody */

@@ -1,0 +1,91 @@
+/* What the handlers of several resources need. */
+#include "server/api/api.h"
+
+#include "server/base/json_writer.h"
+#include "server/formats/replay_json.h"
+
+#include <stdio.h>
+
+enum {
+    DEFAULT_LIMIT = 25
+};
+
+rj_status rj_api_read_id(const rj_app *app, rj_id_kind kind, const char *id, int64_t *number,
+                         rj_error *error)
+{
+    static const char *const nouns[] = {[RJ_ID_RUN] = "run",
+                                        [RJ_ID_PLAYER] = "player",
+                                        [RJ_ID_TICKET] = "ticket",
+                                        [RJ_ID_EVENT] = "event",
+                                        [RJ_ID_REVERIFY] = "job"};
+    *number = rj_id_read(app->secret, kind, id);
+    return *number ? RJ_OK : rj_fail(error, RJ_NOT_FOUND, "there is no such %s", nouns[kind]);
+}
+
+void rj_api_write_id(const rj_app *app, rj_buffer *out, const char *key, rj_id_kind kind,
+                     int64_t number)
+{
+    rj_json_text(out, key, number ? rj_id_write(app->secret, kind, number).text : NULL);
+}
+
+rj_status rj_api_read_viewer(rj_app *app, const rj_request *request, rj_viewer *viewer,
+                             rj_error *error)
+{
+    const char *token = rj_request_bearer(request);
+    rj_player player = {0};
+    rj_status status = token ? rj_players_authenticate(app->store, token, &player, error) : RJ_OK;
+    *viewer = (rj_viewer){.player = player.number, .now = request->received_at};
+    return status;
+}
+
+rj_status rj_api_read_poster(rj_app *app, const rj_request *request, const json_t *document,
+                             rj_player *player, rj_reply *reply)
+{
+    rj_error *error = &reply->error;
+    const char *token = rj_request_bearer(request);
+    if (token) {
+        rj_status status = rj_players_authenticate(app->store, token, player, error);
+        if (status == RJ_OK && app->settings->rate_limit > 0)
+            status = rj_request_charge(request, player->number, app->settings->rate_limit, reply);
+        return status;
+    }
+    if (!rj_field(document, "guest"))
+        return rj_fail(error, RJ_UNAUTHORIZED,
+                       "send a name as `guest`, or a player's token as `Authorization: Bearer`");
+    char name[4 * RJ_MAX_NAME_BYTES] = "";
+    rj_status status = rj_field_text(document, "guest", name, sizeof name, error);
+    if (status == RJ_OK)
+        status = rj_player_name_guest(name, app->settings->max_name, player, error);
+    return status;
+}
+
+rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, const char *name,
+                              rj_reply *reply)
+{
+    rj_encoding encoding = replay->encoding;
+    const char *asked = rj_request_query(request, "encoding");
+    if (asked && !rj_encoding_find(asked, &encoding))
+        return rj_fail(&reply->error, RJ_INVALID_REQUEST,
+                       "encoding: \"%.40s\" is not chars, events, rle, bytes, deflate or packed",
+                       asked);
+    char file[4 * RJ_MAX_ID];
+    snprintf(file, sizeof file, "%s.json", name);
+    rj_status status = rj_replay_write(replay, encoding, &reply->body, &reply->error);
+    if (status == RJ_OK)
+        rj_reply_file_name(reply, file);
+    return status;
+}
+
+rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id_kind kind,
+                             int64_t *limit, int64_t *before, rj_error *error)
+{
+    const char *cursor = rj_request_query(request, "cursor");
+    *limit = DEFAULT_LIMIT;
+    *before = 0;
+    if (cursor && cursor[0]) {
+        *before = rj_id_read(app->secret, kind, cursor);
+        if (*before == 0)
+            return rj_fail(error, RJ_INVALID_REQUEST, "cursor: it is not one that this list gave");
+    }
+    return rj_request_query_int(request, "limit", 1, RJ_MAX_LIST, limit, error);
+}

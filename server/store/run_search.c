@@ -1,0 +1,160 @@
+#include "server/store/run_search.h"
+
+#include "server/store/numbers.h"
+
+int64_t rj_store_find_resent(rj_db *db, const rj_run *run, const rj_run_hash *inputs)
+{
+    return rj_db_number(db,
+                        "SELECT CASE WHEN same_as = 0 THEN number ELSE same_as END FROM runs "
+                        "WHERE player = ?1 AND board = ?2 AND claim = ?3 AND inputs = ?4",
+                        RJ_ARGS(RJ_INT(run->player), RJ_INT(run->board), RJ_INT(run->claim),
+                                RJ_BLOB(inputs->bytes, RJ_RUN_HASH_SIZE)),
+                        0);
+}
+
+size_t rj_store_finish_lengths(rj_db *db, const rj_run *run, int64_t *frames, size_t capacity)
+{
+    return rj_db_numbers(db,
+                         "SELECT DISTINCT frames FROM (SELECT frames, outcome FROM runs "
+                         "WHERE player = ?1 AND board = ?2 AND claim = ?3 LIMIT ?5) AS alike "
+                         "WHERE frames < ?4 AND outcome NOT IN ('', 'playing')",
+                         RJ_ARGS(RJ_INT(run->player), RJ_INT(run->board), RJ_INT(run->claim),
+                                 RJ_INT(run->frames), RJ_INT(capacity)),
+                         frames, capacity);
+}
+
+int64_t rj_store_first_with(rj_db *db, const rj_run_hash *fingerprint, int64_t *player)
+{
+    rj_rows *row = rj_db_query(db,
+                               "SELECT number, player FROM runs WHERE fingerprint = ?1 UNION ALL "
+                               "SELECT run, player FROM retired_runs WHERE fingerprint = ?1 "
+                               "ORDER BY 1 LIMIT 1",
+                               RJ_ARGS(RJ_BLOB(fingerprint->bytes, RJ_RUN_HASH_SIZE)));
+    int64_t run = 0;
+    if (rj_rows_next(row)) {
+        run = rj_rows_int(row, 0);
+        *player = rj_rows_int(row, 1);
+    }
+    rj_rows_close(row);
+    return run;
+}
+
+size_t rj_store_copies_of(rj_db *db, const rj_run *run, int64_t *runs, size_t capacity)
+{
+    return rj_db_numbers(db,
+                         "SELECT number FROM runs WHERE fingerprint = ?1 AND player <> ?2 "
+                         "AND status IN ('accepted', 'held') AND decided = 0 LIMIT ?3",
+                         RJ_ARGS(RJ_BLOB(run->fingerprint.bytes, RJ_RUN_HASH_SIZE),
+                                 RJ_INT(run->player), RJ_INT(capacity)),
+                         runs, capacity);
+}
+
+size_t rj_store_runs_beyond(rj_db *db, const rj_run *run, const rj_run_order *order, int64_t keep,
+                            int64_t *runs, size_t capacity)
+{
+    return rj_db_numbers(
+        db,
+        "SELECT number FROM runs WHERE player = ?1 AND board = ?2 AND period = ?3 "
+        "AND status = 'accepted' ORDER BY "
+        "(?4 & CASE outcome WHEN 'playing' THEN 1 WHEN 'won' THEN 2 ELSE 4 END) = 0, "
+        "value * ?5, tiebreak * ?6, number LIMIT ?7 OFFSET ?8",
+        RJ_ARGS(RJ_INT(run->player), RJ_INT(run->board), RJ_INT(run->period),
+                RJ_INT(order->outcomes), RJ_INT(order->value_sign), RJ_INT(order->tiebreak_sign),
+                RJ_INT(capacity), RJ_INT(keep)),
+        runs, capacity);
+}
+
+void rj_store_retire_run(rj_db *db, int64_t number)
+{
+    rj_db_run(db,
+              "INSERT INTO retired_runs (fingerprint, run, player) SELECT fingerprint, number, "
+              "player FROM runs WHERE number = ?1 AND fingerprint IS NOT NULL",
+              RJ_ARGS(RJ_INT(number)));
+    rj_store_delete_run(db, number);
+}
+
+/* Every list takes the same arguments. `indexed` repeats the condition that has the best index. */
+#define LIST(indexed)                                                                              \
+    "SELECT number FROM runs WHERE " indexed " number < ?1 AND same_as = 0 "                       \
+    "AND (?2 = '' OR status = ?2) AND (?3 = 0 OR board = ?3) AND (?4 = 0 OR player = ?4) "         \
+    "AND (?5 = 0 OR (flag_set & ?5) <> 0) ORDER BY number DESC LIMIT ?6"
+
+size_t rj_store_list_runs(rj_db *db, const rj_run_filter *filter, int64_t *runs, size_t capacity)
+{
+    const char *status = filter->status ? filter->status : "";
+    const char *sql = LIST("");
+    if (filter->player)
+        sql = LIST("player = ?4 AND");
+    else if (filter->flags)
+        sql = LIST("flag_set <> 0 AND");
+    else if (status[0] && strcmp(status, rj_run_statuses[RJ_RUN_ACCEPTED]) != 0)
+        sql = LIST("status <> 'accepted' AND status = ?2 AND");
+    else if (filter->board)
+        sql = LIST("board = ?3 AND");
+    return rj_db_numbers(db, sql,
+                         RJ_ARGS(RJ_INT(filter->before ? filter->before : INT64_MAX),
+                                 RJ_TEXT(status), RJ_INT(filter->board), RJ_INT(filter->player),
+                                 RJ_INT(filter->flags), RJ_INT(capacity)),
+                         runs, capacity);
+}
+
+size_t rj_store_list_queued(rj_db *db, const rj_run_filter *filter, int64_t *runs, size_t capacity)
+{
+    int64_t severity = rj_db_number(db, "SELECT severity FROM runs WHERE number = ?1",
+                                    RJ_ARGS(RJ_INT(filter->before)), INT32_MAX);
+    return rj_db_numbers(
+        db,
+        "SELECT number FROM runs WHERE queued = 1 AND (severity, number) < (?1, ?2) "
+        "AND (?3 = 0 OR board = ?3) AND NOT EXISTS (SELECT 1 FROM players "
+        "WHERE players.number = runs.player AND banned = 1) "
+        "ORDER BY severity DESC, number DESC LIMIT ?4",
+        RJ_ARGS(RJ_INT(severity), RJ_INT(filter->before), RJ_INT(filter->board), RJ_INT(capacity)),
+        runs, capacity);
+}
+
+void rj_store_queue_for_review(rj_db *db, int64_t run)
+{
+    rj_db_run(db,
+              "UPDATE runs SET queued = 1 "
+              "WHERE number = ?1 AND status = 'accepted' AND decided = 0 AND queued = 0",
+              RJ_ARGS(RJ_INT(run)));
+}
+
+static void visit_tallies(rj_rows *rows, rj_tally_visit visit, void *context)
+{
+    while (rj_rows_next(rows)) {
+        rj_run_tally tally = {
+            .board = rj_rows_int(rows, 0),
+            .version = rj_rows_text(rows, 1),
+            .code = rj_status_from_code(rj_rows_text(rows, 2)),
+            .diverged = {(uint32_t)rj_rows_int(rows, 3), (uint32_t)rj_rows_int(rows, 4)},
+            .runs = rj_rows_int(rows, 5),
+            .players = rj_rows_int(rows, 6),
+        };
+        visit(&tally, context);
+    }
+    rj_rows_close(rows);
+}
+
+void rj_store_tally_codes(rj_db *db, int64_t board, rj_tally_visit visit, void *context)
+{
+    visit_tallies(rj_db_query(db,
+                              "SELECT board, version, code, 0, 0, COUNT(*), 0 FROM runs "
+                              "WHERE (?1 = 0 OR board = ?1) AND same_as = 0 "
+                              "GROUP BY board, version, code",
+                              RJ_ARGS(RJ_INT(board))),
+                  visit, context);
+}
+
+void rj_store_tally_divergences(rj_db *db, int64_t board, rj_tally_visit visit, void *context)
+{
+    visit_tallies(
+        rj_db_query(db,
+                    "SELECT board, version, 'ok', diverged_after, diverged_by, COUNT(*), "
+                    "COUNT(DISTINCT player) FROM runs WHERE (?1 = 0 OR board = ?1) "
+                    "AND status <> 'accepted' AND status = 'rejected' AND diverged_by > 0 "
+                    "GROUP BY board, version, diverged_after, diverged_by "
+                    "ORDER BY 6 DESC, 5",
+                    RJ_ARGS(RJ_INT(board))),
+        visit, context);
+}

@@ -1,0 +1,34 @@
+/* Tickets, and the seals that are sent under them. */
+#ifndef RJ_STORE_TICKETS_H
+#define RJ_STORE_TICKETS_H
+
+#include "server/store/store.h"
+
+typedef struct {
+    int64_t number, board, player, period;
+    uint64_t seed;
+    int64_t seal_every, max_frames, issued_at, seal_count;
+    int64_t spent_by; /* a run, or 0 */
+} rj_ticket;
+
+#define RJ_SHA1_SIZE 20
+#define RJ_SHA256_SIZE 32
+
+typedef struct {
+    int64_t frame, received_at;
+    size_t size; /* which tells the two hashes apart */
+    uint8_t hash[RJ_SHA256_SIZE];
+} rj_seal;
+
+void rj_store_add_ticket(rj_db *db, const rj_ticket *ticket);
+bool rj_store_load_ticket(rj_db *db, int64_t number, rj_ticket *ticket);
+/* False if it is gone, or another run has spent it. */
+bool rj_store_spend_ticket(rj_db *db, int64_t ticket, int64_t run);
+
+void rj_store_add_seal(rj_db *db, int64_t ticket, const rj_seal *seal);
+bool rj_store_load_seal(rj_db *db, int64_t ticket, int64_t frame, rj_seal *seal);
+/* Those received by the time `until`, in order of frames. Gives how many. */
+size_t rj_store_load_seals(rj_db *db, int64_t ticket, int64_t until, rj_seal *seals,
+                           size_t capacity);
+
+#endif
