@@ -1,7 +1,7 @@
 /* One connection, inside a transaction, as the files of statements in this folder see it.
  *
  * Statements are string constants in SQL that both databases take, with ?1, ?2... for arguments.
- * Each is prepared once for a connection and found again by its address. {skip_locked} becomes
+ * Each is prepared once for a connection and found again by its text. {skip_locked} becomes
  * FOR UPDATE SKIP LOCKED where that exists.
  *
  * Failure sticks. After one, every call does nothing and finds no rows, and the transaction's

@@ -1,0 +1,123 @@
+/* What differs between the two databases, and the connection that the rest of the store builds on
+ * it. Files of statements need only db.h. */
+#ifndef RJ_DRIVER_H
+#define RJ_DRIVER_H
+
+#include "server/store/db.h"
+
+#include <stdatomic.h>
+
+#define RJ_DATABASE_FILE "runjudge.db"
+
+typedef struct rj_driver rj_driver;
+
+/* Where a database is. It outlives its connections. */
+typedef struct {
+    const rj_driver *driver;
+    const char *address; /* a path or a URL, which may hold a password */
+    const char *name;    /* for messages */
+    uint64_t node;       /* tells this process's notifications from others' */
+    atomic_bool away;    /* the watcher has lost the database: nobody else need wait for it */
+} rj_place;
+
+typedef enum {
+    RJ_DB_WRITER,
+    RJ_DB_READER,
+    RJ_DB_WATCHER,      /* reads, hears of other nodes' commits, and soon gives up on silence */
+    RJ_DB_COMMAND_READ, /* a command's connections have no time limits */
+    RJ_DB_COMMAND_WRITE,
+} rj_db_use;
+
+/* A prepared statement, and its rows while they are open. */
+struct rj_rows {
+    rj_db *db;
+    rj_rows *next; /* in its bucket */
+    uint64_t types;
+    bool open, finished;
+    void *prepared; /* the driver's */
+    char sql[];
+};
+
+struct rj_db {
+    const rj_driver *driver;
+    rj_place *place;
+    rj_db_use use;
+    void *connection; /* the driver's */
+
+    rj_status failure; /* the first since rj_db_begin or rj_db_forgive */
+    rj_error why;
+    bool lost; /* the connection is of no more use */
+
+    rj_rows *buckets[127];
+    unsigned statement_count, open_count;
+};
+
+/* A function that fails calls rj_db_fail. None is called after a failure, but for those that let
+ * go of something. */
+struct rj_driver {
+    const char *name;           /* as in schema/NNN_topic.NAME.sql */
+    const char *const *dialect; /* pairs of a word and its replacement, then NULL */
+    const char *begin_read, *begin_migration;
+    const char *read_version; /* 0 for an empty database */
+    const char *list_tables;  /* each after those that it refers to */
+    const char *list_columns; /* of table ?1: name, type, is it in the primary key? */
+
+    void (*connect)(rj_db *db);
+    void (*disconnect)(rj_db *db);
+    /* Several statements, without arguments or rows. */
+    void (*script)(rj_db *db, const char *sql);
+    /* One such statement that is run often. */
+    void (*control)(rj_db *db, const char *sql);
+    void (*begin_write)(rj_db *db);
+    void (*commit_write)(rj_db *db);
+    void (*rollback)(rj_db *db);
+    void (*write_version)(rj_db *db, int64_t version);
+
+    void (*prepare)(rj_rows *rows, const char *sql, const rj_sql *arguments);
+    void (*discard)(rj_rows *rows);
+    void (*start)(rj_rows *rows, const rj_sql *arguments, bool stream);
+    bool (*step)(rj_rows *rows);
+    int64_t (*changes)(rj_rows *rows);
+    void (*finish)(rj_rows *rows);
+    bool (*is_null)(rj_rows *rows, int column);
+    int64_t (*number)(rj_rows *rows, int column);
+    const char *(*text)(rj_rows *rows, int column);
+    const void *(*blob)(rj_rows *rows, int column, size_t *size);
+};
+
+extern const rj_driver rj_sqlite, rj_postgres;
+
+rj_status rj_db_open(rj_place *place, rj_db_use use, rj_db **db, rj_error *error);
+void rj_db_close(rj_db *db);
+
+void rj_db_fail(rj_db *db, rj_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* The failure, if there is one; otherwise `status`, with `error` as it is. */
+rj_status rj_db_status(const rj_db *db, rj_status status, rj_error *error);
+/* Closes any open rows and forgets the failure. */
+void rj_db_forgive(rj_db *db);
+
+void rj_db_control(rj_db *db, const char *sql);
+/* Several statements in the portable dialect. */
+void rj_db_script(rj_db *db, const char *sql);
+/* Ends any transaction without a change, and leaves the connection ready unless it is lost. */
+void rj_db_rollback(rj_db *db);
+bool rj_rows_null(rj_rows *rows, int column);
+
+/* ---- Only SQLite ---- */
+
+/* Locks a data folder against other writers, until `lock` is closed. */
+rj_status rj_sqlite_lock(const char *folder, int *lock, rj_error *error);
+/* Until this is called, a connection that may write leaves the files as it found them. */
+void rj_sqlite_adopt(rj_db *db);
+/* Fails if the file is damaged. Unless `thorough`, it looks only at a small one. */
+void rj_sqlite_inspect(rj_db *db, bool thorough);
+
+/* ---- Only PostgreSQL ---- */
+
+/* On a watcher: true once another node has committed, false after `milliseconds`. */
+bool rj_postgres_wait(rj_db *db, int milliseconds);
+/* Keeps servers off until the transaction ends. Fails if one is running. */
+void rj_postgres_exclude_servers(rj_db *db);
+
+#endif

@@ -1,0 +1,186 @@
+/* A server cannot tell a slow statement from a dead database by waiting for it. So only the
+ * watcher, whose statements are quick, has a short time limit; when that passes it marks the
+ * database as away, and every other connection stops waiting. In the other direction, PostgreSQL
+ * drops a node that falls silent inside a write, so that the rest can take the lock. */
+#include "server/store/postgres_link.h"
+
+#include "server/base/clock.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    SLICE = 200 /* milliseconds between looks at `away` */
+};
+
+static void lose(rj_db *db, const char *why)
+{
+    char line[RJ_MAX_DETAIL];
+    rj_text_copy(line, sizeof line, why);
+    line[strcspn(line, "\n")] = '\0';
+    rj_db_fail(db, RJ_STORAGE_UNAVAILABLE, "PostgreSQL: %s", line);
+    db->lost = true;
+}
+
+static bool out_of_patience(const rj_db *db, int64_t waited)
+{
+    if (db->use == RJ_DB_WATCHER)
+        return waited > RJ_MAX_STALL;
+    if (db->use == RJ_DB_READER || db->use == RJ_DB_WRITER)
+        return atomic_load(&db->place->away) || waited > RJ_MAX_STATEMENT_TIME + RJ_MAX_STALL;
+    return false;
+}
+
+static void await(rj_db *db, short events)
+{
+    struct pollfd socket = {.fd = rj_pq.socket(db->connection), .events = events};
+    int64_t since = rj_clock_ticks();
+    while (socket.fd >= 0 && poll(&socket, 1, SLICE) <= 0) {
+        if (out_of_patience(db, rj_clock_ticks() - since)) {
+            lose(db, "no answer");
+            return;
+        }
+    }
+    if (!rj_pq.consumeInput(db->connection))
+        lose(db, rj_pq.errorMessage(db->connection));
+}
+
+void rj_link_sent(rj_db *db, int sent)
+{
+    int unsent = sent ? rj_pq.flush(db->connection) : -1;
+    while (unsent > 0 && !db->lost) {
+        await(db, POLLIN | POLLOUT);
+        unsent = rj_pq.flush(db->connection);
+    }
+    if (unsent < 0)
+        lose(db, rj_pq.errorMessage(db->connection));
+}
+
+/* By the class of its SQLSTATE: is the statement at fault, or the database? */
+static void fail_by(rj_db *db, const PGresult *result)
+{
+    static const char *const ours[] = {"0A", "21", "22", "23", "2B", "42", "54", "P0"};
+    const char *state = rj_pq.resultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = rj_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!state || !message) {
+        lose(db, rj_pq.errorMessage(db->connection));
+        return;
+    }
+    rj_status status = RJ_STORAGE_UNAVAILABLE;
+    for (size_t i = 0; i < RJ_COUNT(ours); i++)
+        if (strncmp(state, ours[i], 2) == 0)
+            status = RJ_INTERNAL;
+    rj_db_fail(db, status, "PostgreSQL: %s", message);
+    /* After a failover this may be a standby, and a new connection may find the primary. */
+    if (strcmp(state, "25006") == 0)
+        db->lost = true;
+}
+
+PGresult *rj_link_next(rj_db *db)
+{
+    while (!db->lost && rj_pq.isBusy(db->connection))
+        await(db, POLLIN);
+    PGresult *result = db->lost ? NULL : rj_pq.getResult(db->connection);
+    if (result && rj_pq.resultStatus(result) == PGRES_FATAL_ERROR)
+        fail_by(db, result);
+    return result;
+}
+
+PGresult *rj_link_last(rj_db *db)
+{
+    PGresult *last = NULL;
+    for (PGresult *next; (next = rj_link_next(db)) != NULL; last = next)
+        rj_pq.clear(last);
+    return last;
+}
+
+void rj_link_script(rj_db *db, const char *sql)
+{
+    rj_link_sent(db, rj_pq.sendQuery(db->connection, sql));
+    rj_pq.clear(rj_link_last(db));
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context, (void)message;
+}
+
+static void set_up_session(rj_db *db)
+{
+    bool serves = db->use != RJ_DB_COMMAND_READ && db->use != RJ_DB_COMMAND_WRITE;
+    int stall = db->use == RJ_DB_WRITER ? RJ_MAX_STALL : RJ_MAX_STATEMENT_TIME;
+    char sql[512];
+    snprintf(sql, sizeof sql,
+             "SET client_encoding = 'UTF8'; SET jit = off; SET statement_timeout = %d;"
+             "SET idle_in_transaction_session_timeout = %d; SET tcp_user_timeout = %d;"
+             "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
+             "SELECT set_config('synchronous_commit', 'on', false)"
+             " WHERE current_setting('synchronous_commit') = 'off'",
+             serves ? RJ_MAX_STATEMENT_TIME : 0, serves ? stall : 0, serves ? stall : 0);
+    rj_link_script(db, sql);
+    if (db->use == RJ_DB_WATCHER && !rj_db_failed(db))
+        rj_link_script(db, "LISTEN runjudge; SELECT pg_advisory_lock_shared(" RJ_LOCK_SERVERS ")");
+}
+
+void rj_link_connect(rj_db *db)
+{
+    /* What the URL says comes last, and so counts. */
+    static const char *const keys[] = {"connect_timeout", "fallback_application_name",
+                                       "keepalives_idle", "dbname", NULL};
+    const char *values[] = {"5", "runjudge", "30", db->place->address, NULL};
+
+    db->failure = rj_libpq_load(&db->why);
+    if (rj_db_failed(db))
+        return;
+    /* libpq's own complaint would quote the URL, password and all. */
+    PQconninfoOption *parsed = rj_pq.conninfoParse(db->place->address, NULL);
+    if (!parsed) {
+        rj_db_fail(db, RJ_INVALID_REQUEST,
+                   "--database: libpq cannot read the URL; check its "
+                   "parameters, and percent-encode any punctuation in the password");
+        return;
+    }
+    rj_pq.conninfoFree(parsed);
+
+    db->connection = rj_pq.connectdbParams(keys, values, 1);
+    if (rj_pq.status(db->connection) != CONNECTION_OK ||
+        rj_pq.setnonblocking(db->connection, 1) != 0) {
+        lose(db, rj_pq.errorMessage(db->connection));
+        return;
+    }
+    rj_pq.setNoticeProcessor(db->connection, ignore_notice, NULL);
+    set_up_session(db);
+}
+
+void rj_link_disconnect(rj_db *db)
+{
+    if (db->connection)
+        rj_pq.finish(db->connection);
+}
+
+static bool take_notifications(rj_db *db)
+{
+    bool others = false;
+    for (PGnotify *note; (note = rj_pq.notifies(db->connection)) != NULL; rj_pq.freemem(note))
+        others = others || strtoull(note->extra, NULL, 16) != db->place->node;
+    return others;
+}
+
+bool rj_postgres_wait(rj_db *db, int milliseconds)
+{
+    struct pollfd socket = {.fd = rj_pq.socket(db->connection), .events = POLLIN};
+    if (take_notifications(db))
+        return true;
+    if (poll(&socket, 1, milliseconds) > 0 && !rj_pq.consumeInput(db->connection))
+        lose(db, rj_pq.errorMessage(db->connection));
+    return take_notifications(db);
+}
+
+void rj_postgres_exclude_servers(rj_db *db)
+{
+    if (!rj_db_number(db, "SELECT pg_try_advisory_xact_lock(" RJ_LOCK_SERVERS ")", NULL, 1))
+        rj_db_fail(db, RJ_CONFLICT,
+                   "the database is in use by a runjudge server; stop every node first");
+}
