@@ -88,11 +88,12 @@ static void discard(rj_rows *rows)
  * that needs nothing. */
 static void mend_text(const char *text, rj_buffer *mended)
 {
+    const uint8_t *bytes = (const uint8_t *)text;
     int32_t size = (int32_t)strlen(text), copied = 0;
     for (int32_t at = 0; at < size;) {
         int32_t start = at;
         UChar32 character;
-        U8_NEXT(text, at, size, character);
+        U8_NEXT(bytes, at, size, character); /* NOLINT: ICU's macro */
         if (character < 0) {
             rj_buffer_add(mended, text + copied, (size_t)(start - copied));
             rj_buffer_add_text(mended, "\xef\xbf\xbd");

@@ -120,6 +120,9 @@ static void set_up_session(rj_db *db)
              " WHERE current_setting('synchronous_commit') = 'off'",
              serves ? RJ_MAX_STATEMENT_TIME : 0, serves ? stall : 0, serves ? stall : 0);
     rj_link_script(db, sql);
+    /* A plan is kept, and one made while a table was small would go on reading all of it. */
+    if (!rj_db_failed(db))
+        rj_link_script(db, "SET enable_seqscan = off");
     if (db->use == RJ_DB_WATCHER && !rj_db_failed(db))
         rj_link_script(db, "LISTEN runjudge; SELECT pg_advisory_lock_shared(" RJ_LOCK_SERVERS ")");
 }

@@ -5,9 +5,10 @@
 #include "server/store/driver.h"
 #include "server/store/libpq.h"
 
-/* Advisory locks: "rjmg" is held while migrating, "rjsv" is shared by running servers. */
-#define RJ_LOCK_MIGRATION "1919577447"
-#define RJ_LOCK_SERVERS "1919578998"
+/* Advisory locks, for each schema: "rjmg" is held while migrating, and "rjsv" by every server. */
+#define RJ_LOCK_SCHEMA "(SELECT oid::int FROM pg_namespace WHERE nspname = current_schema())"
+#define RJ_LOCK_MIGRATION "1919577447, " RJ_LOCK_SCHEMA
+#define RJ_LOCK_SERVERS "1919578998, " RJ_LOCK_SCHEMA
 
 void rj_link_connect(rj_db *db);
 void rj_link_disconnect(rj_db *db);

@@ -1,0 +1,102 @@
+"""A private PostgreSQL for the tests, on a socket in a temporary folder."""
+
+import itertools
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+
+def programs():
+    """The folder of the server's programs, which Debian keeps off the PATH."""
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"),
+                   key=lambda path: float(path.parts[-3]))
+    initdb = found[-1] if found else shutil.which("initdb")
+    if not initdb:
+        raise RuntimeError("PostgreSQL is not installed: scripts/packages lists what tests need")
+    return Path(initdb).resolve().parent
+
+
+class Postgres:
+    """Unless `durable`, it never syncs, which only a crash of the machine could show."""
+
+    def __init__(self, durable=False):
+        self.durable = durable
+        self.numbers = itertools.count(1)
+        self.process = None
+
+    def __enter__(self):
+        self.programs = programs()
+        # Not under TMPDIR: a socket's path must be short, and open to the user below.
+        self.folder = Path(tempfile.mkdtemp(prefix="runjudge-pg-", dir="/tmp"))
+        self.as_owner = {"cwd": self.folder, "env": {"PATH": os.environ["PATH"], "LC_ALL": "C"}}
+        if os.geteuid() == 0:  # which PostgreSQL refuses to run as
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            self.as_owner.update(user=nobody.pw_uid, group=nobody.pw_gid, extra_groups=[])
+        try:
+            subprocess.run([self.programs / "initdb", "--no-sync", "--auth=trust", "--no-locale",
+                            "--encoding=UTF8", "--username=runjudge", "data"],
+                           check=True, stdout=subprocess.DEVNULL, **self.as_owner)
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def start(self):
+        settings = {"listen_addresses": "", "unix_socket_directories": self.folder,
+                    "fsync": self.durable, "full_page_writes": self.durable,
+                    "shared_buffers": "32MB", "dynamic_shared_memory_type": "mmap"}
+        with open(self.folder / "log", "ab") as log:
+            # setpriv makes it end with the tests, however they end.
+            self.process = subprocess.Popen(
+                ["setpriv", "--pdeathsig", "QUIT", self.programs / "postgres", "-D", "data",
+                 *(f"--{name}={value}" for name, value in settings.items())],
+                stdout=log, stderr=log, **self.as_owner)
+        deadline = time.monotonic() + 120
+        while subprocess.run([self.programs / "pg_isready", "-q", "-d", self.url],
+                             **self.as_owner).returncode != 0:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("PostgreSQL did not start:\n" + self.log)
+            time.sleep(0.02)
+
+    def stop(self):
+        """Stops it as a crash would: at once, leaving the next start to recover."""
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGQUIT)
+            self.process.wait()
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    @property
+    def url(self):
+        return f"postgres://runjudge@/postgres?host={quote(str(self.folder), safe='')}&port=5432"
+
+    def fresh_database(self):
+        """The URL of an empty installation: a schema, which is far cheaper than a database."""
+        name = f"test{next(self.numbers)}"
+        self.sql(self.url, f"CREATE SCHEMA {name}")
+        return f"{self.url}&options=-csearch_path%3D{name}"
+
+    def psql(self, url):
+        return [self.programs / "psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-d", url]
+
+    def sql(self, url, statement):
+        """Runs a statement, and gives its rows as lists of text."""
+        done = subprocess.run([*self.psql(url), "-c", statement], text=True, capture_output=True,
+                              **self.as_owner)
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        return [line.split("|") for line in done.stdout.splitlines()]
