@@ -5,6 +5,10 @@
 
 #include "common/sim/sim.h"
 
+enum {
+    RJ_SHMUP_MAX_FRAMES = 432000
+};
+
 /* Uses the widest vector instructions that this processor has. */
 extern const rj_core rj_shmup_core;
 /* The same game with none, to hold the other against. */
@@ -16,6 +20,7 @@ typedef struct {
     uint32_t frames;        /* it stops here or at the finish; 0 is the game's max_frames */
     const rj_values *start; /* those that differ from the defaults; may be NULL */
     bool aim;               /* use the analog stick too */
+    bool no_focus;          /* keep to the six buttons that `chars` holds */
     uint64_t style;         /* another number plays the same seed as another person would */
 } rj_shmup_bot_options;
 
