@@ -52,7 +52,8 @@ static inline shmup_box shmup_box_at(int32_t x, int32_t y, int32_t reach_x, int3
 
 static inline bool shmup_box_holds(shmup_box box, int32_t x, int32_t y)
 {
-    return (shmup_abs(x - box.x) <= box.reach_x) & (shmup_abs(y - box.y) <= box.reach_y);
+    bool across = shmup_abs(x - box.x) <= box.reach_x, along = shmup_abs(y - box.y) <= box.reach_y;
+    return across & along; /* not &&, whose branch would often be guessed wrong */
 }
 
 /* In 1/SINE_ONE, within 0.1%: a parabola over each half turn, bent towards its own square. */

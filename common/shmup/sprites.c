@@ -348,13 +348,13 @@ static const char *const sprites[SPRITE_COUNT] = {
         "....kkk....\n",
     [SPRITE_GEM] =
         "...k...\n"
-        "..kyk..\n"
-        ".kyWyk.\n"
-        "koyWyok\n"
-        "koyyyok\n"
-        ".koyok.\n"
-        ".kuouk.\n"
-        "..kuk..\n"
+        "..kEk..\n"
+        ".kEWEk.\n"
+        "keEWEek\n"
+        "keEEEek\n"
+        ".keEek.\n"
+        ".kfefk.\n"
+        "..kfk..\n"
         "...k...\n",
     [SPRITE_POWER] =
         "..kkkkkkk..\n"
