@@ -1,0 +1,1241 @@
+/* runjudge for C: one header, C11 on POSIX, linked with -lcurl.
+ *
+ * Define RUNJUDGE_IMPLEMENTATION before including it in exactly one file. A program that only
+ * records or verifies can define RUNJUDGE_NO_CLIENT too, and then needs neither libcurl nor POSIX.
+ *
+ *   runjudge_client_open(&client, "https://scores.example.com", save_folder, "ada");
+ *   runjudge_setup setup = runjudge_default_setup(manifest);      // the text of game.json
+ *   runjudge_ticket(&client, "my-board", &setup);                 // false when offline: play on
+ *   runjudge_recorder_open(&recorder, manifest, &setup);
+ *   // each fixed step:
+ *   if (runjudge_record(&recorder, lanes))
+ *       step(&game, lanes);
+ *   runjudge_seal(&client, &recorder);
+ *   // at the end:
+ *   char *replay = runjudge_replay(&recorder, score, NULL);
+ *   const runjudge_reply *reply = runjudge_submit(&client, "my-board", replay);
+ *
+ * runjudge_seal never waits. The other requests do: make them between runs, or on a thread of your
+ * own. One thread at a time may use a client. */
+#ifndef RUNJUDGE_H
+#define RUNJUDGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    RUNJUDGE_MAX_LANES = 72, /* 8 players, each with buttons and 8 axes */
+    RUNJUDGE_MAX_START = 64,
+    RUNJUDGE_MAX_SEALS = 8, /* under way at once; more are dropped, which is harmless */
+};
+
+/* JSON is read in place: a value is a pointer into the text, and NULL where there is none. */
+const char *runjudge_json_get(const char *object, const char *key);
+const char *runjudge_json_first(const char *array);
+const char *runjudge_json_next(const char *item);
+int64_t runjudge_json_number(const char *value, int64_t absent);
+/* Copies a string as UTF-8, cut to fit, and returns `text`. */
+char *runjudge_json_text(const char *value, char *text, size_t size);
+/* A whole file, to be freed; or NULL. */
+char *runjudge_read_file(const char *path);
+
+/* For a state's hash: start from 0 and mix in each field. */
+uint64_t runjudge_hash(uint64_t hash, int64_t field);
+
+typedef struct {
+    uint64_t seed;
+    uint32_t players;
+    int64_t start[RUNJUDGE_MAX_START]; /* in the manifest's order */
+    uint32_t hash_every;
+    uint32_t seal_every; /* 0 without a ticket */
+    char ticket[96];
+} runjudge_setup;
+
+/* One player, the manifest's start values, a hash every 60 frames and a seed from the clock. */
+runjudge_setup runjudge_default_setup(const char *manifest);
+
+typedef struct {
+    char *data;
+    size_t size, capacity;
+    bool failed; /* out of memory; it sticks */
+} runjudge_buffer;
+
+typedef struct {
+    int32_t min, max;
+    uint32_t size;
+} runjudge_lane;
+
+typedef struct {
+    bool paused; /* while true, runjudge_record takes nothing */
+    uint32_t frames;
+    runjudge_setup setup;
+    char error[96]; /* why a frame was refused, if not for a pause */
+
+    const char *manifest;
+    runjudge_lane lanes[RUNJUDGE_MAX_LANES];
+    uint32_t lane_count, frame_size, max_frames, hash_count, sealed;
+    runjudge_buffer bytes, hashes;
+    uint32_t sha[8];
+    size_t sha_done;
+} runjudge_recorder;
+
+/* The manifest's text must outlive the recorder. False if it is no manifest. */
+bool runjudge_recorder_open(runjudge_recorder *recorder, const char *manifest,
+                            const runjudge_setup *setup);
+void runjudge_recorder_close(runjudge_recorder *recorder);
+/* Takes each player's buttons and then axes. Step the game only if this returns true. */
+bool runjudge_record(runjudge_recorder *recorder, const int32_t *lanes);
+/* After a step: should runjudge_add_hash be given the state's hash now? */
+bool runjudge_hash_due(const runjudge_recorder *recorder);
+void runjudge_add_hash(runjudge_recorder *recorder, uint64_t hash);
+/* If a seal is due, writes its hash (of `recorder->frames` frames) and returns true, once. */
+bool runjudge_take_seal(runjudge_recorder *recorder, char hash[65]);
+/* The replay as JSON, to be freed; NULL when out of memory. Encodings: "packed" (the default, for
+ * NULL), "bytes", "rle", and "chars", which becomes "rle" where it does not fit. */
+char *runjudge_replay(const runjudge_recorder *recorder, int64_t score, const char *encoding);
+
+typedef struct {
+    runjudge_setup setup;
+    uint32_t frame, frames;
+    int32_t lanes[RUNJUDGE_MAX_LANES];
+
+    const char *event, *rle;
+    int64_t held;
+} runjudge_playback;
+
+/* `source` is a job, or a replay in "rle" as runjudge_download gives it, and must outlive the
+ * playback. False if it is neither. */
+bool runjudge_playback_open(runjudge_playback *playback, const char *manifest, const char *source);
+/* The next frame's lanes, or NULL after the last. */
+const int32_t *runjudge_next(runjudge_playback *playback);
+
+/* The calls of core.h. `hash` and `stat` may be NULL. */
+typedef struct {
+    size_t state_size;
+    void (*init)(void *state, uint64_t seed, uint32_t players, const int64_t *start);
+    int32_t (*step)(void *state, const int32_t *lanes); /* 0 playing, 1 won, 2 lost, 3 illegal */
+    int64_t (*score)(const void *state);
+    uint64_t (*hash)(const void *state);
+    int64_t (*stat)(const void *state, uint32_t index);
+} runjudge_game;
+
+/* The verifier's side, for a game that is a `command`: plays a job and returns the line to print,
+ * to be freed. NULL if the job is unreadable or memory runs out. */
+char *runjudge_verify(const char *manifest, const char *job, const runjudge_game *game);
+
+#ifndef RUNJUDGE_NO_CLIENT
+
+/* A reply belongs to its client, and lasts until the client's next request other than a seal. */
+typedef struct {
+    bool ok;
+    bool queued; /* the run is saved, and runjudge_flush will send it again */
+    long status; /* 0 when nothing answered */
+    const char *body;
+    char code[48]; /* why not: the server's code, "offline" or "bad_reply" */
+    char detail[320];
+    double retry_after;
+} runjudge_reply;
+
+typedef struct {
+    char name[160]; /* registered when first needed, unless `guest` is true */
+    bool guest;
+    char *player;    /* JSON with id, name and token, once registered */
+    int attempts;    /* tries for each upload or read */
+    double backoff;  /* seconds before the second try; it doubles */
+    double max_wait; /* a longer Retry-After leaves the run in the queue */
+    long timeout;    /* seconds for one request */
+
+    char url[512], folder[1024];
+    void *transfers, *seals[RUNJUDGE_MAX_SEALS];
+    runjudge_buffer received;
+    runjudge_reply reply;
+} runjudge_client;
+
+/* `folder` (made if missing, inside one that exists) holds the token and the runs that wait. */
+bool runjudge_client_open(runjudge_client *client, const char *url, const char *folder,
+                          const char *name);
+void runjudge_client_close(runjudge_client *client);
+/* One try at any route; `body` may be NULL. */
+const runjudge_reply *runjudge_request(runjudge_client *client, const char *method,
+                                       const char *path, const char *body, bool with_token);
+/* Registers `client->name` once and keeps the token; later calls give the same player. */
+const runjudge_reply *runjudge_register(runjudge_client *client);
+/* One try, so that play can start. Puts the ticket and its seed in `setup`. */
+bool runjudge_ticket(runjudge_client *client, const char *board, runjudge_setup *setup);
+/* Call after each frame, paused or not. Returns whether any seal is still under way. */
+bool runjudge_seal(runjudge_client *client, runjudge_recorder *recorder);
+/* Saves the run, then sends it. If the reply is neither `ok` nor `queued`, the server refused the
+ * run or the disk did. */
+const runjudge_reply *runjudge_submit(runjudge_client *client, const char *board,
+                                      const char *replay);
+/* How many runs wait. */
+size_t runjudge_queued(const runjudge_client *client);
+/* Sends the runs that wait, and shows each reply to `each`, which may be NULL. Call it when the
+ * game starts. */
+void runjudge_flush(runjudge_client *client, void (*each)(const runjudge_reply *, void *),
+                    void *context);
+/* `query` is as in a URL, such as "limit=10". */
+const runjudge_reply *runjudge_entries(runjudge_client *client, const char *board,
+                                       const char *query);
+/* The page with the registered player in its middle. */
+const runjudge_reply *runjudge_around_me(runjudge_client *client, const char *board, int limit);
+/* The reply's body is a replay, for runjudge_playback_open. */
+const runjudge_reply *runjudge_download(runjudge_client *client, const char *run);
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+#endif
+
+#if defined(RUNJUDGE_IMPLEMENTATION) && !defined(RUNJUDGE_IMPLEMENTED)
+#define RUNJUDGE_IMPLEMENTED
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* ---- Buffers ---- */
+
+/* Adds `size` bytes and a NUL after them, and returns where they go; NULL when out of memory. */
+static char *rjs_grow(runjudge_buffer *buffer, size_t size)
+{
+    if (!buffer->failed && (!buffer->data || buffer->size + size >= buffer->capacity)) {
+        size_t capacity = 2 * (buffer->size + size) + 64;
+        char *data = (char *)realloc(buffer->data, capacity);
+        buffer->failed = !data;
+        if (data) {
+            buffer->data = data;
+            buffer->capacity = capacity;
+        }
+    }
+    if (buffer->failed)
+        return NULL;
+    buffer->size += size;
+    buffer->data[buffer->size] = '\0';
+    return buffer->data + buffer->size - size;
+}
+
+static void rjs_add(runjudge_buffer *buffer, const void *bytes, size_t size)
+{
+    char *room = rjs_grow(buffer, size);
+    if (room && size > 0)
+        memcpy(room, bytes, size);
+}
+
+static void rjs_print(runjudge_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *room = rjs_grow(buffer, size);
+    va_start(arguments, format);
+    if (room)
+        vsnprintf(room, size + 1, format, arguments);
+    va_end(arguments);
+}
+
+static char *rjs_finish(runjudge_buffer *buffer)
+{
+    if (!buffer->failed)
+        return buffer->data;
+    free(buffer->data);
+    return NULL;
+}
+
+char *runjudge_read_file(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+    runjudge_buffer text = {0};
+    char chunk[4096];
+    do
+        rjs_add(&text, chunk, fread(chunk, 1, sizeof chunk, file));
+    while (!feof(file) && !ferror(file) && !text.failed);
+    text.failed |= ferror(file) != 0;
+    fclose(file);
+    return rjs_finish(&text);
+}
+
+/* ---- JSON ---- */
+
+/* Skips white space, and the byte order mark that some editors write. */
+static const char *rjs_space(const char *at)
+{
+    return at + strspn(at, " \t\r\n\xEF\xBB\xBF");
+}
+
+/* The position after a value, or NULL if the text ends inside it. */
+static const char *rjs_skip(const char *at)
+{
+    if (!strchr("\"[{", *at))
+        return at + strcspn(at, ",]} \t\r\n");
+    size_t depth = 0;
+    for (bool quoted = false; *at; at++) {
+        if (quoted && *at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted && (*at == '[' || *at == '{'))
+            depth++;
+        else if (!quoted && (*at == ']' || *at == '}'))
+            depth--;
+        if (!quoted && depth == 0)
+            return at + 1;
+    }
+    return NULL;
+}
+
+/* What follows a value and then `separator`; NULL if something else does. */
+static const char *rjs_after(const char *value, char separator)
+{
+    const char *at = value ? rjs_skip(value) : NULL;
+    return at && *rjs_space(at) == separator ? rjs_space(rjs_space(at) + 1) : NULL;
+}
+
+static const char *rjs_inside(const char *value, char bracket)
+{
+    const char *at = value && *rjs_space(value) == bracket ? rjs_space(rjs_space(value) + 1) : "";
+    return strchr("]}", *at) ? NULL : at;
+}
+
+const char *runjudge_json_first(const char *array)
+{
+    return rjs_inside(array, '[');
+}
+
+const char *runjudge_json_next(const char *item)
+{
+    return rjs_after(item, ',');
+}
+
+const char *runjudge_json_get(const char *object, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *at = rjs_inside(object, '{'); at; at = rjs_after(rjs_after(at, ':'), ',')) {
+        if (*at == '"' && strncmp(at + 1, key, length) == 0 && at[length + 1] == '"') {
+            const char *value = rjs_after(at, ':');
+            return value && *value != 'n' && rjs_skip(value) ? value : NULL;
+        }
+    }
+    return NULL;
+}
+
+int64_t runjudge_json_number(const char *value, int64_t absent)
+{
+    return value ? strtoll(value + (*value == '"'), NULL, 10) : absent;
+}
+
+/* Reads \uXXXX, or gives 0. */
+static uint32_t rjs_code_unit(const char **at)
+{
+    char digits[5] = "";
+    if (strncmp(*at, "\\u", 2) != 0 || strspn(*at + 2, "0123456789abcdefABCDEF") < 4)
+        return 0;
+    memcpy(digits, *at + 2, 4);
+    *at += 6;
+    return (uint32_t)strtoul(digits, NULL, 16);
+}
+
+/* Reads one escape as UTF-8, and returns its length. */
+static size_t rjs_unescape(const char **at, char bytes[4])
+{
+    if ((*at)[1] != 'u') {
+        static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t";
+        const char *letter = strchr(letters, (*at)[1]);
+        memcpy(bytes, letter ? &controls[letter - letters] : *at + 1, 1);
+        *at += 2;
+        return 1;
+    }
+    const char *from = *at;
+    uint32_t code = rjs_code_unit(at);
+    if (*at == from)
+        *at += 2;
+    if (code >> 10 == 0x36)
+        code = 0x10000 + ((code & 0x3FF) << 10) + (rjs_code_unit(at) & 0x3FF);
+    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3F));
+    bytes[0] = (char)(length == 1 ? code : (0xF00u >> length | code) & 0xFF);
+    return length;
+}
+
+char *runjudge_json_text(const char *value, char *text, size_t size)
+{
+    size_t used = 0;
+    for (const char *at = value && *value == '"' ? value + 1 : ""; *at && *at != '"';) {
+        char bytes[4] = {*at};
+        size_t length = 1;
+        if (*at == '\\' && at[1])
+            length = rjs_unescape(&at, bytes);
+        else
+            for (at++; length < 4 && (*at & 0xC0) == 0x80; at++)
+                bytes[length++] = *at;
+        if (used + length >= size)
+            break;
+        memcpy(text + used, bytes, length);
+        used += length;
+    }
+    text[used] = '\0';
+    return text;
+}
+
+/* Writes `before` and then a value as it stands. */
+static void rjs_copy(runjudge_buffer *out, const char *before, const char *value)
+{
+    const char *end = value ? rjs_skip(value) : NULL;
+    rjs_print(out, "%s", before);
+    rjs_add(out, end ? value : "null", end ? (size_t)(end - value) : 4);
+}
+
+static const char *rjs_list(const char *object, const char *key)
+{
+    return runjudge_json_first(runjudge_json_get(object, key));
+}
+
+static int64_t rjs_number(const char *object, const char *key, int64_t absent)
+{
+    return runjudge_json_number(runjudge_json_get(object, key), absent);
+}
+
+static bool rjs_is(const char *object, const char *key, const char *expected)
+{
+    char text[32];
+    runjudge_json_text(runjudge_json_get(object, key), text, sizeof text);
+    return strcmp(text, expected) == 0;
+}
+
+/* ---- Hashes ---- */
+
+uint64_t runjudge_hash(uint64_t hash, int64_t field)
+{
+    hash = (hash + (uint64_t)field + 1) * 0x9E3779B97F4A7C15u;
+    return hash ^ hash >> 29;
+}
+
+static uint32_t rjs_rotate(uint32_t word, int bits)
+{
+    return word >> bits | word << (32 - bits);
+}
+
+static void rjs_sha256_block(uint32_t state[8], const uint8_t block[64])
+{
+    static const uint32_t rounds[64] = {
+        0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
+        0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe,
+        0x9bdc06a7, 0xc19bf174, 0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f,
+        0x4a7484aa, 0x5cb0a9dc, 0x76f988da, 0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7,
+        0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967, 0x27b70a85, 0x2e1b2138, 0x4d2c6dfc,
+        0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85, 0xa2bfe8a1, 0xa81a664b,
+        0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070, 0x19a4c116,
+        0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+        0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7,
+        0xc67178f2,
+    };
+    uint32_t w[64], v[8];
+    for (int i = 0; i < 16; i++, block += 4)
+        w[i] = (uint32_t)block[0] << 24 | (uint32_t)(block[1] << 16 | block[2] << 8 | block[3]);
+    for (int i = 16; i < 64; i++) {
+        uint32_t x = w[i - 15], y = w[i - 2];
+        w[i] = w[i - 16] + (rjs_rotate(x, 7) ^ rjs_rotate(x, 18) ^ x >> 3) + w[i - 7] +
+               (rjs_rotate(y, 17) ^ rjs_rotate(y, 19) ^ y >> 10);
+    }
+    memcpy(v, state, sizeof v);
+    for (int i = 0; i < 64; i++) {
+        uint32_t a = v[0], e = v[4];
+        uint32_t t = v[7] + (rjs_rotate(e, 6) ^ rjs_rotate(e, 11) ^ rjs_rotate(e, 25)) +
+                     ((e & v[5]) ^ (~e & v[6])) + rounds[i] + w[i];
+        uint32_t u = (rjs_rotate(a, 2) ^ rjs_rotate(a, 13) ^ rjs_rotate(a, 22)) +
+                     ((a & v[1]) | (v[2] & (a | v[1])));
+        memmove(v + 1, v, 7 * sizeof *v);
+        v[0] = t + u;
+        v[4] += t;
+    }
+    for (int i = 0; i < 8; i++)
+        state[i] += v[i];
+}
+
+/* SHA-256 of all the frames so far, carrying on from the previous seal's last whole block. */
+static void rjs_sha256(runjudge_recorder *recorder, char hex[65])
+{
+    static const uint32_t initial[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                        0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
+    const uint8_t *bytes = (const uint8_t *)recorder->bytes.data;
+    size_t size = recorder->bytes.size, rest = size % 64, padded = rest < 56 ? 64 : 128;
+    if (recorder->sha_done == 0)
+        memcpy(recorder->sha, initial, sizeof initial);
+    for (; recorder->sha_done < size - rest; recorder->sha_done += 64)
+        rjs_sha256_block(recorder->sha, bytes + recorder->sha_done);
+
+    uint8_t tail[128] = {0};
+    uint32_t state[8];
+    memcpy(state, recorder->sha, sizeof state);
+    memcpy(tail, bytes + size - rest, rest);
+    tail[rest] = 0x80;
+    for (size_t i = 0; i < 8; i++)
+        tail[padded - 1 - i] = (uint8_t)((uint64_t)size * 8 >> (8 * i));
+    for (size_t at = 0; at < padded; at += 64)
+        rjs_sha256_block(state, tail + at);
+    for (size_t i = 0; i < 8; i++)
+        snprintf(hex + 8 * i, 9, "%08" PRIx32, state[i]);
+}
+
+/* ---- Recording ---- */
+
+static double rjs_now(void)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* The start values that the object `given` names, and the manifest's defaults for the rest. */
+static void rjs_read_start(runjudge_setup *setup, const char *manifest, const char *given)
+{
+    const char *item = rjs_list(manifest, "start");
+    for (size_t i = 0; item && i < RUNJUDGE_MAX_START; i++, item = runjudge_json_next(item)) {
+        char name[128];
+        runjudge_json_text(runjudge_json_get(item, "name"), name, sizeof name);
+        setup->start[i] = rjs_number(given, name, rjs_number(item, "default", 0));
+    }
+}
+
+runjudge_setup runjudge_default_setup(const char *manifest)
+{
+    runjudge_setup setup = {.players = 1, .hash_every = 60};
+    setup.seed = runjudge_hash(0, (int64_t)(rjs_now() * 1e6)) >> 33;
+    rjs_read_start(&setup, manifest, NULL);
+    return setup;
+}
+
+static bool rjs_add_lane(runjudge_recorder *recorder, int64_t min, int64_t max, uint32_t size)
+{
+    if (recorder->lane_count == RUNJUDGE_MAX_LANES)
+        return false;
+    recorder->lanes[recorder->lane_count++] = (runjudge_lane){(int32_t)min, (int32_t)max, size};
+    recorder->frame_size += size;
+    return true;
+}
+
+bool runjudge_recorder_open(runjudge_recorder *recorder, const char *manifest,
+                            const runjudge_setup *setup)
+{
+    *recorder = (runjudge_recorder){.manifest = manifest, .setup = *setup};
+    recorder->max_frames = (uint32_t)rjs_number(manifest, "max_frames", 216000);
+    uint32_t buttons = 0;
+    for (const char *name = rjs_list(manifest, "buttons"); name; name = runjudge_json_next(name))
+        buttons++;
+    bool fits = runjudge_json_get(manifest, "buttons") && buttons < 32 && setup->players > 0;
+    for (uint32_t player = 0; fits && player < setup->players; player++) {
+        fits = rjs_add_lane(recorder, 0, (INT64_C(1) << buttons) - 1, (buttons + 7) / 8);
+        for (const char *axis = rjs_list(manifest, "axes"); axis; axis = runjudge_json_next(axis)) {
+            int64_t min = rjs_number(axis, "min", 0), max = rjs_number(axis, "max", 0);
+            fits = rjs_add_lane(recorder, min, max, min >= -128 && max <= 127 ? 1 : 2);
+        }
+    }
+    return fits;
+}
+
+void runjudge_recorder_close(runjudge_recorder *recorder)
+{
+    free(recorder->bytes.data);
+    free(recorder->hashes.data);
+    *recorder = (runjudge_recorder){0};
+}
+
+bool runjudge_record(runjudge_recorder *recorder, const int32_t *lanes)
+{
+    if (recorder->paused)
+        return false;
+    uint8_t frame[4 * RUNJUDGE_MAX_LANES];
+    size_t size = 0;
+    for (uint32_t i = 0; i < recorder->lane_count; i++) {
+        if (lanes[i] < recorder->lanes[i].min || lanes[i] > recorder->lanes[i].max) {
+            snprintf(recorder->error, sizeof recorder->error,
+                     "frame %" PRIu32 ", lane %" PRIu32 ": %" PRId32 " is not in game.json's range",
+                     recorder->frames, i, lanes[i]);
+            return false;
+        }
+        for (uint32_t byte = 0; byte < recorder->lanes[i].size; byte++)
+            frame[size++] = (uint8_t)((uint32_t)lanes[i] >> (8 * byte));
+    }
+    bool full = recorder->frames >= recorder->max_frames;
+    if (!full)
+        rjs_add(&recorder->bytes, frame, size);
+    if (full || recorder->bytes.failed) {
+        snprintf(recorder->error, sizeof recorder->error, "%s",
+                 full ? "the run has reached max_frames" : "out of memory");
+        return false;
+    }
+    recorder->frames++;
+    return true;
+}
+
+bool runjudge_hash_due(const runjudge_recorder *recorder)
+{
+    uint32_t every = recorder->setup.hash_every;
+    return every > 0 && recorder->frames == (recorder->hash_count + 1) * every;
+}
+
+void runjudge_add_hash(runjudge_recorder *recorder, uint64_t hash)
+{
+    rjs_print(&recorder->hashes, "%s\"%016" PRIx64 "\"", recorder->hash_count++ ? "," : "", hash);
+}
+
+bool runjudge_take_seal(runjudge_recorder *recorder, char hash[65])
+{
+    uint32_t every = recorder->setup.seal_every;
+    if (every == 0 || recorder->frames / every == recorder->sealed / every)
+        return false;
+    recorder->sealed = recorder->frames;
+    rjs_sha256(recorder, hash);
+    return true;
+}
+
+/* ---- Encodings ---- */
+
+static void rjs_read_frame(const runjudge_recorder *recorder, uint32_t frame, int32_t *lanes)
+{
+    const uint8_t *at =
+        (const uint8_t *)recorder->bytes.data + (size_t)frame * recorder->frame_size;
+    for (uint32_t i = 0; i < recorder->lane_count; i++) {
+        const runjudge_lane *lane = &recorder->lanes[i];
+        int64_t value = 0;
+        for (uint32_t byte = 0; byte < lane->size; byte++)
+            value |= (int64_t)*at++ << (8 * byte);
+        lanes[i] = (int32_t)(value > lane->max ? value - (INT64_C(1) << (8 * lane->size)) : value);
+    }
+}
+
+/* How many frames from `frame` on are the same. */
+static uint32_t rjs_stretch(const runjudge_recorder *recorder, uint32_t frame)
+{
+    size_t size = recorder->frame_size;
+    const char *first = recorder->bytes.data + frame * size;
+    uint32_t count = 1;
+    while (frame + count < recorder->frames && memcmp(first, first + count * size, size) == 0)
+        count++;
+    return count;
+}
+
+static void rjs_write_text(runjudge_buffer *out, const runjudge_recorder *recorder, bool as_chars)
+{
+    static const char chars[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+    for (uint32_t frame = 0, count = 1; frame < recorder->frames; frame += count) {
+        int32_t lanes[RUNJUDGE_MAX_LANES] = {0};
+        rjs_read_frame(recorder, frame, lanes);
+        if (as_chars) {
+            rjs_add(out, &chars[lanes[0]], 1);
+            continue;
+        }
+        count = rjs_stretch(recorder, frame);
+        rjs_print(out, "%s%" PRIu32, frame ? " " : "", count);
+        for (uint32_t i = 0; i < recorder->lane_count; i++)
+            rjs_print(out, "%c%" PRId32, i ? ',' : ':', lanes[i]);
+    }
+}
+
+static void rjs_write_base64(runjudge_buffer *out, const runjudge_buffer *data, bool for_urls)
+{
+    char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    if (for_urls) {
+        digits[62] = '-';
+        digits[63] = '_';
+    }
+    for (size_t bit = 0; bit < 8 * data->size; bit += 6) {
+        /* The NUL after a buffer's data fills the last digit. */
+        const uint8_t *at = (const uint8_t *)data->data + bit / 8;
+        rjs_add(out, &digits[(at[0] << 8 | at[1]) >> (10 - bit % 8) & 63], 1);
+    }
+    if (!for_urls)
+        rjs_add(out, "==", (3 - data->size % 3) % 3);
+    out->failed |= data->failed;
+}
+
+/*PACKED*/
+static void rjs_write_inputs(runjudge_buffer *out, const runjudge_recorder *recorder,
+                             const char *encoding)
+{
+    if (encoding && strcmp(encoding, "bytes") == 0) {
+        rjs_print(out, ",\"encoding\":\"bytes\",\"inputs\":\"");
+        rjs_write_base64(out, &recorder->bytes, false);
+    } else {
+        bool as_chars = encoding && strcmp(encoding, "chars") == 0 && recorder->lane_count == 1 &&
+                        recorder->lanes[0].max < 64;
+        rjs_print(out, ",\"encoding\":\"%s\",\"inputs\":\"", as_chars ? "chars" : "rle");
+        rjs_write_text(out, recorder, as_chars);
+    }
+    rjs_print(out, "\"");
+}
+
+char *runjudge_replay(const runjudge_recorder *recorder, int64_t score, const char *encoding)
+{
+    const runjudge_setup *setup = &recorder->setup;
+    runjudge_buffer out = {0};
+    rjs_copy(&out, "{\"format\":1,\"game\":", runjudge_json_get(recorder->manifest, "id"));
+    rjs_copy(&out, ",\"version\":", runjudge_json_get(recorder->manifest, "version"));
+    rjs_print(&out, ",\"seed\":%" PRIu64 ",\"players\":%" PRIu32 ",\"start\":{", setup->seed,
+              setup->players);
+    const char *item = rjs_list(recorder->manifest, "start");
+    for (size_t i = 0; item && i < RUNJUDGE_MAX_START; i++, item = runjudge_json_next(item)) {
+        rjs_copy(&out, i ? "," : "", runjudge_json_get(item, "name"));
+        rjs_print(&out, ":%" PRId64, setup->start[i]);
+    }
+    rjs_print(&out, "},\"score\":%" PRId64 ",\"frames\":%" PRIu32, score, recorder->frames);
+    rjs_write_inputs(&out, recorder, encoding);
+    if (recorder->hash_count > 0 && !recorder->hashes.failed)
+        rjs_print(&out, ",\"hash_every\":%" PRIu32 ",\"hashes\":[%s]", setup->hash_every,
+                  recorder->hashes.data);
+    if (setup->ticket[0])
+        rjs_print(&out, ",\"ticket\":\"%s\"", setup->ticket);
+    rjs_print(&out, "}");
+    return rjs_finish(&out);
+}
+
+/* ---- Playing back and verifying ---- */
+
+bool runjudge_playback_open(runjudge_playback *playback, const char *manifest, const char *source)
+{
+    *playback = (runjudge_playback){.event = rjs_list(source, "events")};
+    playback->frames = (uint32_t)rjs_number(source, "frames", 0);
+    playback->setup.seed = (uint64_t)rjs_number(source, "seed", 0);
+    playback->setup.players = (uint32_t)rjs_number(source, "players", 1);
+    playback->setup.hash_every = (uint32_t)rjs_number(source, "hash_every", 0);
+    rjs_read_start(&playback->setup, manifest, runjudge_json_get(source, "start"));
+    const char *inputs = runjudge_json_get(source, "inputs");
+    if (inputs && rjs_is(source, "encoding", "rle"))
+        playback->rle = inputs + 1;
+    return playback->rle || runjudge_json_get(source, "events");
+}
+
+static void rjs_read_rle(runjudge_playback *playback)
+{
+    char *at;
+    playback->held = strtoll(playback->rle, &at, 10);
+    for (size_t i = 0; i < RUNJUDGE_MAX_LANES; i++)
+        playback->lanes[i] = *at == ':' || *at == ',' ? (int32_t)strtol(at + 1, &at, 10) : 0;
+    playback->rle = at;
+}
+
+const int32_t *runjudge_next(runjudge_playback *playback)
+{
+    if (playback->frame >= playback->frames)
+        return NULL;
+    if (playback->rle && --playback->held <= 0)
+        rjs_read_rle(playback);
+    for (; playback->event; playback->event = runjudge_json_next(playback->event)) {
+        const char *item = runjudge_json_first(playback->event);
+        if (runjudge_json_number(item, 0) > playback->frame)
+            break;
+        for (size_t i = 0; i < RUNJUDGE_MAX_LANES && (item = runjudge_json_next(item)); i++)
+            playback->lanes[i] = (int32_t)runjudge_json_number(item, 0);
+    }
+    playback->frame++;
+    return playback->lanes;
+}
+
+char *runjudge_verify(const char *manifest, const char *job, const runjudge_game *game)
+{
+    static const char *const outcomes[] = {"playing", "won", "lost"};
+    runjudge_playback playback;
+    const runjudge_setup *setup = &playback.setup;
+    void *state =
+        runjudge_playback_open(&playback, manifest, job) ? calloc(1, game->state_size) : NULL;
+    if (!state)
+        return NULL;
+
+    runjudge_buffer out = {0};
+    int32_t outcome = 0;
+    game->init(state, setup->seed, setup->players, setup->start);
+    rjs_print(&out, "RESULT {\"hashes\":[");
+    for (const int32_t *lanes; outcome == 0 && (lanes = runjudge_next(&playback));) {
+        outcome = game->step(state, lanes);
+        if (game->hash && setup->hash_every && playback.frame % setup->hash_every == 0)
+            rjs_print(&out, "%s\"%016" PRIx64 "\"", playback.frame > setup->hash_every ? "," : "",
+                      game->hash(state));
+    }
+    rjs_print(&out, "],\"stats\":{");
+    const char *name = game->stat ? rjs_list(manifest, "stats") : NULL;
+    for (uint32_t i = 0; name; i++, name = runjudge_json_next(name)) {
+        rjs_copy(&out, i ? "," : "", name);
+        rjs_print(&out, ":%" PRId64, game->stat(state, i));
+    }
+    if (outcome >= 0 && outcome <= 2) {
+        rjs_print(&out, "},\"score\":%" PRId64 ",\"frames\":%" PRIu32 ",\"outcome\":\"%s\"}",
+                  game->score(state), playback.frame, outcomes[outcome]);
+    } else {
+        out.size = 0;
+        rjs_print(&out, "RESULT {\"illegal\":\"frame %" PRIu32 " breaks the rules\"}",
+                  playback.frame - 1);
+    }
+    free(state);
+    return rjs_finish(&out);
+}
+
+#ifndef RUNJUDGE_NO_CLIENT
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    RJS_PATH_SIZE = 2048,
+    RJS_MAX_REPLY = 64 << 20,
+};
+
+/* ---- Requests ---- */
+
+static const runjudge_reply *rjs_fail(runjudge_client *client, const char *code, const char *detail)
+{
+    client->reply = (runjudge_reply){.body = "{}"};
+    snprintf(client->reply.code, sizeof client->reply.code, "%s", code);
+    snprintf(client->reply.detail, sizeof client->reply.detail, "%s", detail);
+    return &client->reply;
+}
+
+/* Might the same request work in a moment? */
+static bool rjs_is_transient(const runjudge_reply *reply)
+{
+    long status = reply->status;
+    return strcmp(reply->code, "offline") == 0 || strcmp(reply->code, "bad_reply") == 0 ||
+           status == 408 || status == 429 || (status >= 502 && status <= 504);
+}
+
+/* Has the server taken the run, or refused it for good? */
+static bool rjs_is_settled(const runjudge_reply *reply)
+{
+    long status = reply->status;
+    bool refused =
+        status == 400 || status == 403 || status == 409 || status == 413 || status == 422;
+    bool mendable = strcmp(reply->code, "bad_reply") == 0 ||
+                    strcmp(reply->code, "name_taken") == 0 ||
+                    strcmp(reply->code, "unknown_version") == 0;
+    return reply->ok || (refused && !mendable);
+}
+
+static size_t rjs_receive(char *bytes, size_t one, size_t size, void *context)
+{
+    runjudge_buffer *buffer = (runjudge_buffer *)context;
+    if (buffer)
+        rjs_add(buffer, bytes, one * size);
+    return buffer && (buffer->failed || buffer->size > RJS_MAX_REPLY) ? 0 : one * size;
+}
+
+/* Starts a transfer; NULL when out of memory. */
+static CURL *rjs_begin(runjudge_client *client, const char *method, const char *path,
+                       const char *body, const char *token, runjudge_buffer *received)
+{
+    char url[sizeof client->url + RJS_PATH_SIZE];
+    snprintf(url, sizeof url, "%s%s", client->url, path);
+    CURL *curl = curl_easy_init();
+    bool failed = !curl || curl_easy_setopt(curl, CURLOPT_URL, url) ||
+                  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method) ||
+                  (body && curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, body)) ||
+                  (*token && curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER)) ||
+                  (*token && curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token)) ||
+                  curl_easy_setopt(curl, CURLOPT_TIMEOUT, client->timeout) ||
+                  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
+                  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, rjs_receive) ||
+                  curl_easy_setopt(curl, CURLOPT_WRITEDATA, received) ||
+                  curl_multi_add_handle(client->transfers, curl);
+    if (failed)
+        curl_easy_cleanup(curl);
+    return failed ? NULL : curl;
+}
+
+static void rjs_end(runjudge_client *client, void **transfer)
+{
+    if (*transfer) {
+        curl_multi_remove_handle(client->transfers, *transfer);
+        curl_easy_cleanup(*transfer);
+    }
+    *transfer = NULL;
+}
+
+/* Moves every transfer on without waiting. CURLE_AGAIN means that `awaited` has not ended. */
+static CURLcode rjs_pump(runjudge_client *client, const CURL *awaited)
+{
+    int count;
+    CURLcode result =
+        curl_multi_perform(client->transfers, &count) ? CURLE_FAILED_INIT : CURLE_AGAIN;
+    for (CURLMsg *message; (message = curl_multi_info_read(client->transfers, &count));) {
+        CURL *ended = message->easy_handle;
+        if (ended == awaited)
+            result = message->data.result;
+        for (size_t i = 0; i < RUNJUDGE_MAX_SEALS; i++)
+            if (client->seals[i] == ended)
+                rjs_end(client, &client->seals[i]);
+    }
+    return result;
+}
+
+static void rjs_sleep(runjudge_client *client, double seconds)
+{
+    for (double until = rjs_now() + seconds; rjs_now() < until; rjs_pump(client, NULL))
+        curl_multi_poll(client->transfers, NULL, 0, 10, NULL);
+}
+
+static void rjs_read_reply(runjudge_client *client, CURL *curl)
+{
+    runjudge_reply *reply = &client->reply;
+    const char *body = client->received.size ? rjs_space(client->received.data) : "";
+    long status = 0;
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+    bool ok = status == 204 || (status < 300 && *body == '{' && rjs_skip(body));
+    *reply = (runjudge_reply){.ok = ok, .body = body};
+    if (!ok) {
+        runjudge_json_text(runjudge_json_get(body, "code"), reply->code, sizeof reply->code);
+        runjudge_json_text(runjudge_json_get(body, "detail"), reply->detail, sizeof reply->detail);
+    }
+    if (!ok && !reply->code[0])
+        rjs_fail(client, "bad_reply", "The answer is not from a runjudge server.");
+    reply->status = status;
+    reply->retry_after = (double)retry_after;
+}
+
+const runjudge_reply *runjudge_request(runjudge_client *client, const char *method,
+                                       const char *path, const char *body, bool with_token)
+{
+    char token[256];
+    runjudge_json_text(runjudge_json_get(with_token ? client->player : NULL, "token"), token,
+                       sizeof token);
+    client->received.size = 0;
+    client->received.failed = false;
+    void *curl = rjs_begin(client, method, path, body, token, &client->received);
+    CURLcode result = CURLE_OUT_OF_MEMORY;
+    while (curl && (result = rjs_pump(client, curl)) == CURLE_AGAIN)
+        curl_multi_poll(client->transfers, NULL, 0, 100, NULL);
+    if (result == CURLE_OK)
+        rjs_read_reply(client, curl);
+    else
+        rjs_fail(client, "offline", curl_easy_strerror(result));
+    rjs_end(client, &curl);
+    return &client->reply;
+}
+
+/* After try number `tries`: waits and returns true if there should be another. */
+static bool rjs_again(runjudge_client *client, int tries)
+{
+    double wait = client->backoff * (1 + (double)((uint64_t)(rjs_now() * 1e6) % 1000) / 1000);
+    for (int i = 1; i < tries; i++)
+        wait *= 2;
+    if (client->reply.retry_after > 0)
+        wait = client->reply.retry_after;
+    if (!rjs_is_transient(&client->reply) || tries >= client->attempts || wait > client->max_wait)
+        return false;
+    rjs_sleep(client, wait);
+    return true;
+}
+
+static const runjudge_reply *rjs_get(runjudge_client *client, const char *path)
+{
+    int tries = 0;
+    do
+        runjudge_request(client, "GET", path, NULL, !client->guest);
+    while (rjs_again(client, ++tries));
+    return &client->reply;
+}
+
+/* ---- The folder ---- */
+
+static void rjs_quote(runjudge_buffer *out, const char *before, const char *text)
+{
+    rjs_print(out, "%s\"", before);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        rjs_print(out, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
+    rjs_print(out, "\"");
+}
+
+static bool rjs_save(const char *path, const char *text)
+{
+    char draft[RJS_PATH_SIZE + 8];
+    snprintf(draft, sizeof draft, "%s.new", path);
+    int file = text ? open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600) : -1;
+    if (file < 0)
+        return false;
+    bool written = write(file, text, strlen(text)) == (ssize_t)strlen(text) && fsync(file) == 0;
+    return close(file) == 0 && written && rename(draft, path) == 0;
+}
+
+static bool rjs_save_run(const char *path, const char *board, const char *guest, const char *replay)
+{
+    runjudge_buffer run = {0};
+    rjs_quote(&run, "{\"board\":", board);
+    rjs_quote(&run, ",\"guest\":", guest);
+    rjs_copy(&run, ",\"replay\":", replay);
+    rjs_print(&run, "}");
+    bool saved = !run.failed && rjs_save(path, run.data);
+    free(run.data);
+    return saved;
+}
+
+/* The runs that wait, oldest first. */
+static glob_t rjs_find_runs(const runjudge_client *client)
+{
+    runjudge_buffer pattern = {0};
+    glob_t found = {0};
+    for (const char *at = client->folder; *at; at++)
+        rjs_print(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    rjs_print(&pattern, "/run-*.json");
+    if (!pattern.failed)
+        glob(pattern.data, 0, NULL, &found);
+    free(pattern.data);
+    return found;
+}
+
+/* ---- The client ---- */
+
+bool runjudge_client_open(runjudge_client *client, const char *url, const char *folder,
+                          const char *name)
+{
+    *client = (runjudge_client){.attempts = 4, .backoff = 0.5, .max_wait = 30, .timeout = 30};
+    size_t length = strlen(url);
+    while (length > 0 && url[length - 1] == '/')
+        length--;
+    if (length >= sizeof client->url || strlen(folder) >= sizeof client->folder ||
+        strlen(name) >= sizeof client->name || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return false;
+    client->transfers = curl_multi_init();
+    if (!client->transfers) {
+        curl_global_cleanup();
+        return false;
+    }
+    snprintf(client->url, sizeof client->url, "%.*s", (int)length, url);
+    snprintf(client->folder, sizeof client->folder, "%s", folder);
+    snprintf(client->name, sizeof client->name, "%s", name);
+    mkdir(folder, 0700); /* if this fails, so does saving, which is reported */
+
+    char path[RJS_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/player.json", folder);
+    char *player = runjudge_read_file(path);
+    if (runjudge_json_get(player, "token"))
+        client->player = player;
+    else
+        free(player);
+    return true;
+}
+
+void runjudge_client_close(runjudge_client *client)
+{
+    for (size_t i = 0; i < RUNJUDGE_MAX_SEALS; i++)
+        rjs_end(client, &client->seals[i]);
+    if (client->transfers) {
+        curl_multi_cleanup(client->transfers);
+        curl_global_cleanup();
+    }
+    free(client->player);
+    free(client->received.data);
+    *client = (runjudge_client){0};
+}
+
+/* Posts the object `fields` with one more member, which holds `name`. */
+static const runjudge_reply *rjs_post_named(runjudge_client *client, const char *path,
+                                            const char *fields, const char *key, const char *name)
+{
+    runjudge_buffer body = {0};
+    rjs_quote(&body, "{", key);
+    rjs_quote(&body, ":", name);
+    rjs_print(&body, "%s%s", rjs_inside(fields, '{') ? "," : "", rjs_space(fields) + 1);
+    if (body.failed)
+        rjs_fail(client, "no_memory", "Out of memory.");
+    else
+        runjudge_request(client, "POST", path, body.data, false);
+    free(body.data);
+    return &client->reply;
+}
+
+const runjudge_reply *runjudge_register(runjudge_client *client)
+{
+    if (client->player) {
+        client->reply = (runjudge_reply){.ok = true, .status = 200, .body = client->player};
+    } else if (!client->name[0]) {
+        rjs_fail(client, "no_name", "No name is set.");
+    } else if (rjs_post_named(client, "/v1/players", "{}", "name", client->name)->ok) {
+        char path[RJS_PATH_SIZE];
+        snprintf(path, sizeof path, "%s/player.json", client->folder);
+        client->player = client->received.data;
+        client->received = (runjudge_buffer){0};
+        if (!rjs_save(path, client->player))
+            fprintf(stderr, "runjudge: the token is kept in memory only: cannot write %s\n", path);
+    }
+    return &client->reply;
+}
+
+static const char *rjs_guest_name(const runjudge_client *client)
+{
+    return client->guest ? client->name : "";
+}
+
+static const runjudge_reply *rjs_post(runjudge_client *client, const char *board, const char *route,
+                                      const char *body, const char *guest)
+{
+    char path[RJS_PATH_SIZE];
+    snprintf(path, sizeof path, "/v1/boards/%s/%s", board, route);
+    if (*guest)
+        return rjs_post_named(client, path, body, "guest", guest);
+    if (runjudge_register(client)->ok)
+        return runjudge_request(client, "POST", path, body, true);
+    if (!rjs_is_transient(&client->reply))
+        client->reply.status = 401; /* a refused name is no verdict on the run */
+    return &client->reply;
+}
+
+bool runjudge_ticket(runjudge_client *client, const char *board, runjudge_setup *setup)
+{
+    const runjudge_reply *reply = rjs_post(client, board, "tickets", "{}", rjs_guest_name(client));
+    const char *ticket = reply->ok ? reply->body : NULL;
+    runjudge_json_text(runjudge_json_get(ticket, "id"), setup->ticket, sizeof setup->ticket);
+    setup->seed = (uint64_t)rjs_number(ticket, "seed", (int64_t)setup->seed);
+    setup->seal_every = (uint32_t)rjs_number(ticket, "seal_every", 0);
+    return reply->ok;
+}
+
+bool runjudge_seal(runjudge_client *client, runjudge_recorder *recorder)
+{
+    /* Never sent twice: a late seal would say that the game ran slowly. */
+    char hash[65], path[128], body[128];
+    size_t slot = 0;
+    while (slot < RUNJUDGE_MAX_SEALS && client->seals[slot])
+        slot++;
+    if (runjudge_take_seal(recorder, hash) && slot < RUNJUDGE_MAX_SEALS) {
+        snprintf(path, sizeof path, "/v1/tickets/%s/seals", recorder->setup.ticket);
+        snprintf(body, sizeof body, "{\"frame\":%" PRIu32 ",\"hash\":\"%s\"}", recorder->frames,
+                 hash);
+        client->seals[slot] = rjs_begin(client, "POST", path, body, "", NULL);
+    }
+    rjs_pump(client, NULL);
+    for (slot = 0; slot < RUNJUDGE_MAX_SEALS; slot++)
+        if (client->seals[slot])
+            return true;
+    return false;
+}
+
+/* Asks after a run that is pending. If asking fails, the reply stays as it was. */
+static void rjs_follow(runjudge_client *client)
+{
+    double wait = client->backoff;
+    for (int tries = 0; tries < client->attempts && rjs_is(client->reply.body, "status", "pending");
+         tries++) {
+        char id[96], path[128];
+        runjudge_json_text(runjudge_json_get(client->reply.body, "id"), id, sizeof id);
+        snprintf(path, sizeof path, "/v1/runs/%s", id);
+        rjs_sleep(client, wait);
+        wait *= 2;
+
+        runjudge_reply reply = client->reply;
+        runjudge_buffer received = client->received;
+        client->received = (runjudge_buffer){0};
+        if (runjudge_request(client, "GET", path, NULL, false)->ok) {
+            free(received.data);
+        } else {
+            free(client->received.data);
+            client->received = received;
+            client->reply = reply;
+        }
+    }
+}
+
+static void rjs_send(runjudge_client *client, const char *file, const char *board,
+                     const char *guest, const char *replay)
+{
+    int tries = 0;
+    do
+        rjs_post(client, board, "runs", replay, *guest ? guest : rjs_guest_name(client));
+    while (rjs_again(client, ++tries));
+    if (rjs_is_settled(&client->reply)) {
+        remove(file);
+        rjs_follow(client);
+        return;
+    }
+    /* It will go out under whatever name the player picks next. */
+    if (strcmp(client->reply.code, "name_taken") == 0)
+        rjs_save_run(file, board, "", replay);
+    client->reply.queued = access(file, F_OK) == 0;
+}
+
+const runjudge_reply *runjudge_submit(runjudge_client *client, const char *board,
+                                      const char *replay)
+{
+    if (!rjs_inside(replay, '{'))
+        return rjs_fail(client, "invalid_replay", "The replay is not a JSON object.");
+    char file[RJS_PATH_SIZE];
+    snprintf(file, sizeof file, "%s/run-%" PRId64 "-%ld.json", client->folder,
+             (int64_t)(rjs_now() * 1e6), (long)getpid());
+    if (!rjs_save_run(file, board, rjs_guest_name(client), replay))
+        fprintf(stderr, "runjudge: the run is not saved: cannot write %s\n", file);
+    rjs_send(client, file, board, "", replay);
+    return &client->reply;
+}
+
+size_t runjudge_queued(const runjudge_client *client)
+{
+    glob_t found = rjs_find_runs(client);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+void runjudge_flush(runjudge_client *client, void (*each)(const runjudge_reply *, void *),
+                    void *context)
+{
+    glob_t found = rjs_find_runs(client);
+    bool reachable = true;
+    for (size_t i = 0; reachable && i < found.gl_pathc; i++) {
+        char board[128], guest[sizeof client->name];
+        char *run = runjudge_read_file(found.gl_pathv[i]);
+        const char *replay = runjudge_json_get(run, "replay");
+        if (replay && *replay == '{') {
+            runjudge_json_text(runjudge_json_get(run, "board"), board, sizeof board);
+            runjudge_json_text(runjudge_json_get(run, "guest"), guest, sizeof guest);
+            run[rjs_skip(replay) - run] = '\0';
+            rjs_send(client, found.gl_pathv[i], board, guest, replay);
+            reachable = !rjs_is_transient(&client->reply);
+            if (each)
+                each(&client->reply, context);
+        }
+        free(run);
+    }
+    globfree(&found);
+}
+
+const runjudge_reply *runjudge_entries(runjudge_client *client, const char *board,
+                                       const char *query)
+{
+    char path[RJS_PATH_SIZE];
+    int length = snprintf(path, sizeof path, "/v1/boards/%s/entries?%s", board, query);
+    if (length >= RJS_PATH_SIZE)
+        return rjs_fail(client, "too_large", "The query is longer than 2,000 bytes.");
+    return rjs_get(client, path);
+}
+
+const runjudge_reply *runjudge_around_me(runjudge_client *client, const char *board, int limit)
+{
+    char query[40];
+    snprintf(query, sizeof query, "around=me&limit=%d", limit);
+    return runjudge_entries(client, board, query);
+}
+
+const runjudge_reply *runjudge_download(runjudge_client *client, const char *run)
+{
+    char path[RJS_PATH_SIZE];
+    snprintf(path, sizeof path, "/v1/runs/%s/replay?encoding=rle", run);
+    return rjs_get(client, path);
+}
+
+#endif
+#endif

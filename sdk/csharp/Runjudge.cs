@@ -1,0 +1,556 @@
+// runjudge for C# (Unity, MonoGame, Mono, .NET): one file, no packages.
+//
+//   var client = new Client("https://scores.example.com", saveFolder) { Name = "ada" };
+//   var ticket = await client.Ticket("my-board");                // null when offline
+//   var recorder = new Recorder(Json.Parse(manifestText), ticket);
+//   // each fixed step:
+//   if (recorder.Record(buttons)) game.Step(new[] { buttons });
+//   client.Seal(recorder);
+//   // at the end:
+//   var reply = await client.Submit("my-board", recorder.Replay(game.Score));
+using System;
+using System.Collections;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
+using System.Globalization;
+using System.IO;
+using System.Linq;
+using System.Net.Http;
+using System.Security.Cryptography;
+using System.Text;
+using System.Text.RegularExpressions;
+using System.Threading;
+using System.Threading.Tasks;
+using Fields = System.Collections.Generic.Dictionary<string, object>;
+
+namespace Runjudge
+{
+    /// <summary>A JSON value. Indexing never throws: what is absent has Exists false.</summary>
+    /// <remarks>Unity and .NET share no JSON library, hence this one.</remarks>
+    public sealed class Json
+    {
+        static readonly Regex Token =
+            new Regex(@"\G[\s\uFEFF]*(""(?>[^""\\]+|\\.)*""|[\w.+-]+|[][{}:,])");
+
+        readonly object value;
+
+        public Json(object value) { this.value = value is Json ? ((Json)value).value : value; }
+
+        public bool Exists => value != null;
+        public string Text => Convert.ToString(value, CultureInfo.InvariantCulture);
+        public IEnumerable<string> Keys => (value as Fields ?? new Fields()).Keys;
+        public Json[] Items => (value as IList ?? new object[0]).Cast<object>().Select(item => new Json(item)).ToArray();
+
+        public Json this[string key]
+        {
+            get
+            {
+                object member = null;
+                (value as Fields)?.TryGetValue(key, out member);
+                return new Json(member);
+            }
+        }
+
+        public long Number(long absent = 0) => Exists ? Convert.ToInt64(value, CultureInfo.InvariantCulture) : absent;
+
+        /// <summary>A copy of this object with one more member, such as "meta".</summary>
+        public Json With(string key, object member) => new Json(new Fields((Fields)value) { [key] = member });
+
+        public override string ToString()
+        {
+            if (value == null) return "null";
+            if (value is bool) return Text.ToLowerInvariant();
+            if (value is string) return Quote(Text);
+            var members = value as IDictionary;
+            if (members != null)
+            {
+                var pairs = members.Keys.Cast<string>().Select(key => Quote(key) + ":" + new Json(members[key]));
+                return "{" + string.Join(",", pairs) + "}";
+            }
+            return value is IList ? "[" + string.Join<Json>(",", Items) + "]" : Text;
+        }
+
+        /// <summary>Gives an absent value if the text is not JSON.</summary>
+        public static Json Parse(string text)
+        {
+            var match = Token.Match(text);
+            Func<string> next = () =>
+            {
+                if (!match.Success) throw new FormatException();
+                var token = match.Groups[1].Value;
+                match = match.NextMatch();
+                return token;
+            };
+            try { return new Json(Read(next(), next, 0)); }
+            catch (Exception error) when (error is FormatException || error is ArgumentException || error is OverflowException)
+            {
+                return new Json(null);
+            }
+        }
+
+        static string Quote(string text) =>
+            "\"" + Regex.Replace(text, @"[\x00-\x1f""\\]", match => $"\\u{(int)match.Value[0]:x4}") + "\"";
+
+        static object Read(string token, Func<string> next, int depth)
+        {
+            if (token == "null") return null;
+            if (token == "true" || token == "false") return token == "true";
+            if (token[0] == '"') return Regex.Unescape(token.Substring(1, token.Length - 2));
+            if (token != "[" && token != "{")
+            {
+                var number = double.Parse(token, CultureInfo.InvariantCulture);
+                return number % 1 == 0 && Math.Abs(number) < 1e16 ? (object)(long)number : number;
+            }
+            if (depth > 64) throw new FormatException();
+            var items = new List<object>();
+            var members = new Fields();
+            var end = token == "[" ? "]" : "}";
+            for (token = next(); token != end; token = token == "," ? next() : token)
+            {
+                var item = Read(token, next, depth + 1);
+                if (end == "]") items.Add(item);
+                else if (next() == ":") members[item as string] = Read(next(), next, depth + 1);
+                else throw new FormatException();
+                token = next();
+            }
+            return end == "]" ? (object)items : members;
+        }
+    }
+
+    public enum Outcome { Playing, Won, Lost, Illegal }
+
+    /// <summary>What Verifier.Verify drives. Hash and Stats may be null.</summary>
+    public interface IGame
+    {
+        Outcome Step(int[] lanes);
+        long Score { get; }
+        string Hash { get; }
+        Dictionary<string, long> Stats { get; }
+    }
+
+    /// <summary>What a game starts from, whether it is being recorded or played back.</summary>
+    public abstract class Setup
+    {
+        public long Seed { get; protected set; }
+        public int Players { get; protected set; }
+        public Dictionary<string, long> Start { get; protected set; }
+    }
+
+    public sealed class Recorder : Setup
+    {
+        const string Chars = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+
+        struct Lane { public long Min, Max; public int Size; }
+        sealed class Stretch { public int Count; public int[] Lanes; }
+
+        readonly Json manifest;
+        readonly List<Lane> lanes = new List<Lane>();
+        readonly List<Stretch> stretches = new List<Stretch>();
+        readonly List<string> hashes = new List<string>();
+        readonly MemoryStream bytes = new MemoryStream();
+        readonly long maxFrames, sealEvery;
+        readonly int hashEvery;
+        int lastSeal;
+
+        /// <summary>While true, Record takes nothing.</summary>
+        public bool Paused { get; set; }
+        public int Frames { get; private set; }
+        public Json Ticket { get; }
+
+        /// <summary>The seed is the ticket's, else the one given, else random.</summary>
+        public Recorder(Json manifest, Json ticket = null, long? seed = null, int players = 1,
+                        Dictionary<string, long> start = null, int hashEvery = 60)
+        {
+            this.manifest = manifest;
+            this.hashEvery = hashEvery;
+            Ticket = ticket;
+            Seed = ticket?["seed"].Number() ?? seed ?? new Random().Next();
+            Players = players;
+            Start = start ?? new Dictionary<string, long>();
+            maxFrames = manifest["max_frames"].Number(216000);
+            sealEvery = ticket?["seal_every"].Number() ?? 0;
+            var buttons = manifest["buttons"].Items.Length;
+            for (var player = 0; player < players; player++)
+            {
+                lanes.Add(new Lane { Max = (1L << buttons) - 1, Size = (buttons + 7) / 8 });
+                foreach (var axis in manifest["axes"].Items)
+                {
+                    long min = axis["min"].Number(), max = axis["max"].Number();
+                    lanes.Add(new Lane { Min = min, Max = max, Size = min >= -128 && max <= 127 ? 1 : 2 });
+                }
+            }
+        }
+
+        /// <summary>Takes each player's buttons and then axes. Step the game only if this returns true.</summary>
+        public bool Record(params int[] values)
+        {
+            if (Paused || Frames >= maxFrames) return false;
+            var row = new int[Math.Max(lanes.Count, values.Length)];
+            values.CopyTo(row, 0);
+            for (var i = 0; i < row.Length; i++)
+                if (i >= lanes.Count || row[i] < lanes[i].Min || row[i] > lanes[i].Max)
+                    throw new ArgumentException($"frame {Frames}, lane {i}: {row[i]} is not in game.json's range");
+            for (var i = 0; i < row.Length; i++)
+                for (var part = 0; part < lanes[i].Size; part++)
+                    bytes.WriteByte(unchecked((byte)(row[i] >> (8 * part))));
+            if (Frames == 0 || !stretches.Last().Lanes.SequenceEqual(row)) stretches.Add(new Stretch { Lanes = row });
+            stretches.Last().Count++;
+            Frames++;
+            return true;
+        }
+
+        /// <summary>After a step: should AddHash be given the state's hash now?</summary>
+        public bool HashDue => hashEvery > 0 && Frames == (hashes.Count + 1) * hashEvery;
+
+        public void AddHash(string hash) => hashes.Add(hash);
+
+        /// <summary>The seal that is due, once; else null.</summary>
+        public Json TakeSeal()
+        {
+            if (sealEvery == 0 || Frames / sealEvery == lastSeal / sealEvery) return null;
+            lastSeal = Frames;
+            return new Json(new Fields { ["frame"] = Frames, ["hash"] = Verifier.Sha256(bytes.ToArray()) });
+        }
+
+        /// <summary>Encodings: chars (the default where it fits), rle (the default elsewhere) and bytes.</summary>
+        public Json Replay(long score, string encoding = null)
+        {
+            if (encoding != "bytes")
+                encoding = lanes.Count == 1 && lanes[0].Max < 64 && encoding != "rle" ? "chars" : "rle";
+            var replay = new Json(new Fields
+            {
+                ["format"] = 1, ["game"] = manifest["id"], ["version"] = manifest["version"].Text,
+                ["seed"] = Seed, ["players"] = Players, ["start"] = Start, ["score"] = score,
+                ["frames"] = Frames, ["encoding"] = encoding, ["inputs"] = Encode(encoding),
+            });
+            if (hashes.Count > 0) replay = replay.With("hash_every", hashEvery).With("hashes", hashes.ToArray());
+            return Ticket == null ? replay : replay.With("ticket", Ticket["id"]);
+        }
+
+        string Encode(string encoding)
+        {
+            if (encoding == "bytes") return Convert.ToBase64String(bytes.ToArray());
+            if (encoding == "chars") return string.Concat(stretches.Select(s => new string(Chars[s.Lanes[0]], s.Count)));
+            return string.Join(" ", stretches.Select(s => s.Count + ":" + new Json(s.Lanes).ToString().Trim('[', ']')));
+        }
+    }
+
+    /// <summary>Hands out frames in turn, from a job or from a replay in rle, as Client.Download gives it.</summary>
+    public sealed class Playback : Setup
+    {
+        readonly List<int[]> events = new List<int[]>();
+        int current;
+
+        public int Frame { get; private set; }
+        public int Frames { get; }
+
+        public Playback(Json source)
+        {
+            Seed = source["seed"].Number();
+            Players = (int)source["players"].Number(1);
+            Start = source["start"].Keys.ToDictionary(name => name, name => source["start"][name].Number());
+            if (source["events"].Exists)
+            {
+                events.AddRange(source["events"].Items.Select(item => item.Items.Select(n => (int)n.Number()).ToArray()));
+                Frames = (int)source["frames"].Number();
+                return;
+            }
+            if (source["encoding"].Text != "rle") throw new ArgumentException("Playback reads a job, or a replay in rle");
+            foreach (Match item in Regex.Matches(source["inputs"].Text, @"[^\s;]+"))
+            {
+                var numbers = item.Value.Split(':', ',').Select(n => int.Parse(n, CultureInfo.InvariantCulture)).ToArray();
+                var count = numbers[0];
+                numbers[0] = Frames;
+                events.Add(numbers);
+                Frames += count;
+            }
+        }
+
+        /// <summary>The next frame's lanes, or null after the last.</summary>
+        public int[] Next()
+        {
+            if (Frame >= Frames) return null;
+            while (current + 1 < events.Count && events[current + 1][0] <= Frame) current++;
+            Frame++;
+            return events[current].Skip(1).ToArray();
+        }
+    }
+
+    public static class Verifier
+    {
+        /// <summary>Plays a job on a fresh game and returns the line to print.</summary>
+        public static string Verify(Json job, Func<Setup, IGame> create)
+        {
+            var playback = new Playback(job);
+            var game = create(playback);
+            var hashEvery = job["hash_every"].Number();
+            var hashes = new List<string>();
+            var outcome = Outcome.Playing;
+            while (outcome == Outcome.Playing && playback.Frame < playback.Frames)
+            {
+                outcome = game.Step(playback.Next());
+                if (outcome == Outcome.Illegal) return $"RESULT {{\"illegal\": \"frame {playback.Frame - 1} breaks the rules\"}}";
+                var hash = hashEvery > 0 && playback.Frame % hashEvery == 0 ? game.Hash : null;
+                if (hash != null) hashes.Add(hash);
+            }
+            return "RESULT " + new Json(new Fields
+            {
+                ["score"] = game.Score, ["frames"] = playback.Frame, ["outcome"] = outcome.ToString().ToLowerInvariant(),
+                ["hashes"] = hashes, ["stats"] = game.Stats ?? new Dictionary<string, long>(),
+            });
+        }
+
+        /// <summary>A 16-digit hash of a game's state, given as text.</summary>
+        public static string HashText(string text) => Sha256(Encoding.UTF8.GetBytes(text)).Substring(0, 16);
+
+        internal static string Sha256(byte[] data)
+        {
+            using (var sha = SHA256.Create())
+                return BitConverter.ToString(sha.ComputeHash(data)).Replace("-", "").ToLowerInvariant();
+        }
+    }
+
+    /// <summary>What every request gives; none of them throws.</summary>
+    public sealed class Reply
+    {
+        /// <summary>The HTTP status, or 0 when nothing answered.</summary>
+        public int Status;
+        public Json Body = new Json(null);
+        /// <summary>Why not: the server's code, "offline" or "bad_reply"; and the same as a sentence.</summary>
+        public string Code = "", Detail = "";
+        public double RetryAfter;
+        /// <summary>The run is saved, and Flush will send it again.</summary>
+        public bool Queued;
+
+        public bool Ok => Code == "";
+
+        // Might the same request work in a moment?
+        internal bool IsTransient =>
+            Code == "offline" || Code == "bad_reply" || new[] { 408, 429, 502, 503, 504 }.Contains(Status);
+
+        // Has the server taken the run, or refused it for good?
+        internal bool IsSettled => Ok || (new[] { 400, 403, 409, 413, 422 }.Contains(Status) &&
+            Code != "bad_reply" && Code != "name_taken" && Code != "unknown_version");
+    }
+
+    public class Client
+    {
+        static readonly HttpClient Http = new HttpClient(new HttpClientHandler { AllowAutoRedirect = false });
+
+        readonly string url, folder;
+        readonly SemaphoreSlim registering = new SemaphoreSlim(1);
+        readonly ConcurrentDictionary<string, Json> unsaved = new ConcurrentDictionary<string, Json>();
+
+        /// <summary>Registered when first needed, unless Guest is true.</summary>
+        public string Name = "";
+        public bool Guest;
+        /// <summary>Tries for each upload or read.</summary>
+        public int Attempts = 4;
+        /// <summary>Seconds before the second try; it doubles.</summary>
+        public double Backoff = 0.5;
+        /// <summary>A longer Retry-After leaves the run in the queue.</summary>
+        public double MaxWait = 30;
+        /// <summary>Seconds for one request.</summary>
+        public double Timeout = 30;
+
+        /// <summary>id, name and token, once registered.</summary>
+        public Json Player { get; private set; }
+
+        string GuestName => Guest ? Name : "";
+        string Token => Guest ? "" : Player["token"].Text;
+
+        /// <summary>The folder holds the player's token and the runs that wait.</summary>
+        public Client(string url, string folder)
+        {
+            this.url = url.TrimEnd('/');
+            this.folder = folder;
+            Player = Load("player");
+        }
+
+        /// <summary>One try at any route. Override it where HttpClient is missing, as on WebGL.</summary>
+        public virtual async Task<Reply> Request(string method, string path, Json body = null, string token = "")
+        {
+            using (var request = new HttpRequestMessage(new HttpMethod(method), url + path))
+            using (var deadline = new CancellationTokenSource(TimeSpan.FromSeconds(Timeout)))
+            {
+                if (token != "") request.Headers.Add("Authorization", "Bearer " + token);
+                if (body != null) request.Content = new StringContent(body.ToString(), Encoding.UTF8, "application/json");
+                request.Headers.ExpectContinue = false;
+                try
+                {
+                    // Task.Run, because finding the proxy and the host can block the caller.
+                    using (var response = await Task.Run(() => Http.SendAsync(request, deadline.Token)))
+                    {
+                        var text = Encoding.UTF8.GetString(await response.Content.ReadAsByteArrayAsync());
+                        return ReadReply((int)response.StatusCode, text, response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0);
+                    }
+                }
+                catch (Exception error) // each runtime has its own exceptions for a broken connection
+                {
+                    return new Reply { Code = "offline", Detail = "No answer from the server: " + error.GetBaseException().Message };
+                }
+            }
+        }
+
+        /// <summary>Registers once and keeps the token; later calls give the same player.</summary>
+        public async Task<Reply> Register(string name = null)
+        {
+            await registering.WaitAsync();
+            try
+            {
+                if (Player.Exists) return new Reply { Status = 200, Body = Player };
+                Name = name ?? Name;
+                if (Name == "") return new Reply { Code = "no_name", Detail = "No name is set." };
+                var reply = await Request("POST", "/v1/players", new Json(new Fields { ["name"] = Name }));
+                if (reply.Ok) Save("player", Player = reply.Body);
+                return reply;
+            }
+            finally { registering.Release(); }
+        }
+
+        /// <summary>One try, so that play can start: null means play without.</summary>
+        public async Task<Json> Ticket(string board)
+        {
+            var reply = await Post(BoardPath(board) + "/tickets", new Json(new Fields()), GuestName);
+            return reply.Ok ? reply.Body : null;
+        }
+
+        /// <summary>Call after each frame, and do not wait for it.</summary>
+        public Task Seal(Recorder recorder)
+        {
+            // Never sent twice: a late seal would say that the game ran slowly.
+            var seal = recorder.TakeSeal();
+            return seal == null ? Task.CompletedTask : Request("POST", $"/v1/tickets/{recorder.Ticket["id"].Text}/seals", seal);
+        }
+
+        /// <summary>Saves the run, then sends it.</summary>
+        public Task<Reply> Submit(string board, Json replay)
+        {
+            var run = new Json(new Fields { ["board"] = board, ["guest"] = GuestName, ["replay"] = replay });
+            var key = $"run-{DateTimeOffset.UtcNow.ToUnixTimeMilliseconds()}-{Verifier.HashText(run.ToString())}";
+            Save(key, run);
+            return Send(key, run);
+        }
+
+        /// <summary>The keys of the runs that wait, oldest first.</summary>
+        public string[] Queued()
+        {
+            var files = Directory.Exists(folder) ? Directory.GetFiles(folder, "run-*.json") : new string[0];
+            return files.Select(file => Path.GetFileNameWithoutExtension(file))
+                .Union(unsaved.Keys.Where(key => key != "player")).OrderBy(key => key, StringComparer.Ordinal).ToArray();
+        }
+
+        /// <summary>Sends the runs that wait. Call it when the game starts.</summary>
+        public async Task<List<Reply>> Flush()
+        {
+            var replies = new List<Reply>();
+            foreach (var key in Queued())
+            {
+                var run = Load(key);
+                if (!run["replay"].Exists) continue;
+                replies.Add(await Send(key, run));
+                if (replies.Last().IsTransient) break;
+            }
+            return replies;
+        }
+
+        /// <summary>The query is as in a URL, such as "limit=10".</summary>
+        public Task<Reply> Entries(string board, string query = "") => Get($"{BoardPath(board)}/entries?{query}");
+
+        /// <summary>The page with the registered player in its middle.</summary>
+        public Task<Reply> AroundMe(string board, int limit = 9) => Entries(board, "around=me&limit=" + limit);
+
+        /// <summary>The reply's body is a replay, for Playback.</summary>
+        public Task<Reply> Download(string run) => Get($"/v1/runs/{Uri.EscapeDataString(run)}/replay?encoding=rle");
+
+        protected static Reply ReadReply(int status, string text, double retryAfter)
+        {
+            var reply = new Reply { Status = status, Body = Json.Parse(text), RetryAfter = retryAfter };
+            if (status == 204 || (status < 300 && reply.Body.Keys.Any())) return reply;
+            var ours = reply.Body["code"].Exists;
+            reply.Code = ours ? reply.Body["code"].Text : "bad_reply";
+            reply.Detail = ours ? reply.Body["detail"].Text : $"The answer (HTTP {status}) is not from a runjudge server.";
+            return reply;
+        }
+
+        static string BoardPath(string board) => "/v1/boards/" + Uri.EscapeDataString(board);
+
+        Task<Reply> Get(string path) => Retry(() => Request("GET", path, null, Token));
+
+        async Task<Reply> Post(string path, Json body, string guest)
+        {
+            if (guest != "") return await Request("POST", path, body.With("guest", guest));
+            var reply = await Register();
+            if (reply.Ok) return await Request("POST", path, body, Player["token"].Text);
+            if (!reply.IsTransient) reply.Status = 401; // a refused name is no verdict on the run
+            return reply;
+        }
+
+        async Task<Reply> Retry(Func<Task<Reply>> attempt)
+        {
+            for (var tries = 1; ; tries++)
+            {
+                var reply = await attempt();
+                var wait = reply.RetryAfter > 0 ? reply.RetryAfter : Backoff * Math.Pow(2, tries - 1) * (1 + new Random().NextDouble());
+                if (!reply.IsTransient || tries >= Attempts || wait > MaxWait) return reply;
+                await Task.Delay(TimeSpan.FromSeconds(wait));
+            }
+        }
+
+        async Task<Reply> Send(string key, Json run)
+        {
+            var guest = run["guest"].Text != "" ? run["guest"].Text : GuestName;
+            var reply = await Retry(() => Post(BoardPath(run["board"].Text) + "/runs", run["replay"], guest));
+            reply.Queued = !reply.IsSettled;
+            // It will go out under whatever name the player picks next.
+            if (reply.Code == "name_taken") Save(key, run.With("guest", ""));
+            if (reply.Queued) return reply;
+            Json removed;
+            unsaved.TryRemove(key, out removed);
+            TryFiles(() => File.Delete(FileOf(key)));
+            for (var tries = 0; reply.Body["status"].Text == "pending" && tries < Attempts; tries++)
+            {
+                await Task.Delay(TimeSpan.FromSeconds(Backoff * Math.Pow(2, tries)));
+                var polled = await Request("GET", "/v1/runs/" + reply.Body["id"].Text);
+                if (polled.Ok) reply = polled;
+            }
+            return reply;
+        }
+
+        string FileOf(string key) => Path.Combine(folder, key + ".json");
+
+        static bool TryFiles(Action work)
+        {
+            try { work(); }
+            catch (Exception error) when (error is IOException || error is UnauthorizedAccessException) { return false; }
+            return true;
+        }
+
+        Json Load(string key)
+        {
+            Json value;
+            if (!unsaved.TryGetValue(key, out value)) TryFiles(() => value = Json.Parse(File.ReadAllText(FileOf(key))));
+            return value ?? new Json(null);
+        }
+
+        void Save(string key, Json value)
+        {
+            var saved = TryFiles(() =>
+            {
+                string path = FileOf(key), draft = path + ".new";
+                var bytes = Encoding.UTF8.GetBytes(value.ToString());
+                Directory.CreateDirectory(folder);
+                using (var file = File.Create(draft))
+                {
+                    file.Write(bytes, 0, bytes.Length);
+                    file.Flush(true);
+                }
+                if (File.Exists(path)) File.Replace(draft, path, null);
+                else File.Move(draft, path);
+            });
+            if (saved) return;
+            Console.Error.WriteLine($"runjudge: {key} is kept in memory only: cannot write in {folder}");
+            unsaved[key] = value;
+        }
+    }
+}

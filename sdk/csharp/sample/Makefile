@@ -1,0 +1,2 @@
+rally.exe: $(wildcard *.cs)
+	mcs -optimize -r:System.Net.Http -out:$@ $^

@@ -1,0 +1,1 @@
+../Runjudge.cs
