@@ -31,6 +31,13 @@ typedef struct {
     uint32_t from, to;
 } rj_clip_window;
 
+/* The files of a zip or a folder: each picture, and then the settings. */
+#define RJ_CLIP_SETTINGS "replay.cfg"
+typedef struct {
+    char text[16];
+} rj_clip_name;
+rj_clip_name rj_clip_picture_name(uint32_t index);
+
 /* `fps` is the game's, and `frames` the run's. */
 rj_clip_window rj_clip_frames(const rj_clip_request *request, uint32_t fps, uint32_t frames);
 

@@ -1,0 +1,88 @@
+/* GET /v1/runs/{id}/clip.png and clip.zip */
+#include "server/api/api.h"
+#include "server/clip/cache.h"
+
+#include <stdio.h>
+
+static rj_status read_request(const rj_request *request, rj_clip_request *clip, rj_error *error)
+{
+    int64_t end = RJ_MAX_FRAMES, seconds = RJ_CLIP_SECONDS;
+    rj_status status = rj_request_query_int(request, "end", 1, RJ_MAX_FRAMES, &end, error);
+    if (status == RJ_OK)
+        status = rj_request_query_int(request, "seconds", 1, RJ_MAX_CLIP_SECONDS, &seconds, error);
+    clip->end = (uint32_t)end;
+    clip->seconds = (uint32_t)seconds;
+    return status;
+}
+
+/* Completes the key, if the viewer may see the run's play now. */
+static rj_status find_run(rj_app *app, const rj_viewer *viewer, rj_clip_key *key, rj_error *error)
+{
+    rj_run_view view = {0};
+    rj_status status = rj_runs_open_replay(app->runs, viewer, key->run, &view, NULL, error);
+    if (status == RJ_OK) {
+        key->game = rj_games_find(app->games, view.board.game, view.run.version);
+        key->request.time = view.run.submitted_at;
+        if (key->request.end > view.run.frames)
+            key->request.end = view.run.frames;
+        if (!key->game)
+            status = rj_fail(error, RJ_NOT_FOUND, "version %s of %s is no longer here to draw it",
+                             view.run.version, view.board.game);
+    }
+    rj_run_free(&view.run);
+    return status;
+}
+
+static rj_status draw(rj_app *app, const rj_request *request, const rj_viewer *viewer,
+                      const rj_clip_key *key, rj_reply *reply)
+{
+    rj_run_view view = {0};
+    rj_replay replay = {0};
+    rj_status status =
+        rj_runs_open_replay(app->runs, viewer, key->run, &view, &replay, &reply->error);
+    if (status == RJ_OK)
+        status =
+            rj_clips_draw(app->clips, key, &replay, request->address, &reply->body, &reply->error);
+    rj_replay_free(&replay);
+    rj_run_free(&view.run);
+    return status;
+}
+
+static rj_status reply_clip(rj_app *app, const rj_request *request, rj_clip_format format,
+                            rj_reply *reply)
+{
+    rj_error *error = &reply->error;
+    rj_clip_key key = {.request.format = format};
+    rj_viewer viewer;
+
+    rj_status status = rj_api_read_id(app, RJ_ID_RUN, request->params[0], &key.run, error);
+    if (status == RJ_OK)
+        status = rj_api_read_viewer(app, request, &viewer, error);
+    if (status == RJ_OK)
+        status = read_request(request, &key.request, error);
+    if (status == RJ_OK)
+        status = find_run(app, &viewer, &key, error);
+    if (status == RJ_OK && !rj_clips_recall(app->clips, &key, &reply->body))
+        status = draw(app, request, &viewer, &key, reply);
+    return status == RJ_OK ? rj_buffer_status(&reply->body, error) : status;
+}
+
+rj_status rj_api_clip_png(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_status status = reply_clip(app, request, RJ_CLIP_PNG, reply);
+    if (status == RJ_OK)
+        reply->type = "image/png";
+    return status;
+}
+
+rj_status rj_api_clip_zip(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_status status = reply_clip(app, request, RJ_CLIP_ZIP, reply);
+    if (status == RJ_OK) {
+        char name[2 * RJ_MAX_ID];
+        snprintf(name, sizeof name, "clip-%s.zip", request->params[0]);
+        rj_reply_file_name(reply, name);
+        reply->type = "application/zip";
+    }
+    return status;
+}

@@ -1,0 +1,115 @@
+/* A clip from the pictures that a `command` game drew. */
+#include "server/clip/film.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Without O_NONBLOCK a pipe of that name would be waited on for ever. */
+static int open_picture(int folder, uint32_t index)
+{
+    return openat(folder, rj_clip_picture_name(index).text,
+                  O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+}
+
+static uint32_t count_pictures(int folder, uint32_t most)
+{
+    uint32_t count = 0;
+    for (; count < most; count++) {
+        int file = open_picture(folder, count);
+        if (file < 0)
+            break;
+        close(file);
+    }
+    return count;
+}
+
+static rj_status decode(FILE *stream, rj_canvas *canvas, rj_error *error)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    uint8_t *rgb = NULL;
+    rj_status status = RJ_OK;
+
+    if (!png_image_begin_read_from_stdio(&image, stream)) {
+        status = rj_fail(error, RJ_VERIFIER_FAILED, "%s", image.message);
+        goto cleanup;
+    }
+    if (image.width > RJ_MAX_CLIP_SOURCE_SIDE || image.height > RJ_MAX_CLIP_SOURCE_SIDE) {
+        status =
+            rj_fail(error, RJ_VERIFIER_FAILED, "it is %u by %u pixels; the most is %d each way",
+                    image.width, image.height, RJ_MAX_CLIP_SOURCE_SIDE);
+        goto cleanup;
+    }
+    image.format = PNG_FORMAT_RGB;
+    rgb = calloc((size_t)image.width * image.height, 3); /* what is clear comes out black */
+    if (!rgb)
+        status = rj_fail_memory(error);
+    else if (!png_image_finish_read(&image, NULL, rgb, 0, NULL))
+        status = rj_fail(error, RJ_VERIFIER_FAILED, "%s", image.message);
+    else
+        rj_canvas_draw_picture(canvas, rgb, (int32_t)image.width, (int32_t)image.height);
+
+cleanup:
+    png_image_free(&image);
+    free(rgb);
+    return status;
+}
+
+static rj_status read_picture(int folder, uint32_t index, rj_canvas *canvas, rj_error *error)
+{
+    int file = open_picture(folder, index);
+    FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
+    rj_status status = stream ? decode(stream, canvas, error)
+                              : rj_fail(error, RJ_VERIFIER_FAILED, "%s", strerror(errno));
+    if (stream)
+        fclose(stream);
+    else if (file >= 0)
+        close(file);
+    if (status != RJ_OK)
+        rj_error_at(error, "the game's picture %s", rj_clip_picture_name(index).text);
+    return status;
+}
+
+/* However many pictures there are, they are spread evenly over the window. */
+static rj_status splice(rj_film *film, int folder, rj_error *error)
+{
+    uint32_t frames = film->window.to - film->window.from;
+    uint32_t count = count_pictures(folder, frames > film->length ? frames : film->length);
+    if (count == 0)
+        return rj_fail(
+            error, RJ_VERIFIER_FAILED,
+            "the game was asked for a clip, but wrote no 0000.png in the job's clip.dir");
+
+    rj_status status = RJ_OK;
+    for (uint32_t shown = UINT32_MAX; status == RJ_OK && film->count < film->length;) {
+        uint64_t played = rj_film_next_frame(film) - film->window.from;
+        uint32_t index = (uint32_t)((played * count - 1) / frames);
+        if (index != shown)
+            status = read_picture(folder, index, &film->canvas, error);
+        shown = index;
+        if (status == RJ_OK)
+            status = rj_film_add(film, error);
+    }
+    return status;
+}
+
+rj_status rj_clip_gather(const rj_clip_drawing *drawing, uint32_t fps,
+                         const rj_clip_request *request, rj_buffer *out, rj_error *error)
+{
+    if (drawing->window.to <= drawing->window.from)
+        return rj_fail(error, RJ_NOT_FOUND, "the run has no frames to show");
+    int folder = open(drawing->folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return rj_fail(error, RJ_VERIFIER_FAILED, "the clip's folder: %s", strerror(errno));
+
+    rj_film *film = rj_film_open(request, drawing->window, fps, out);
+    rj_status status = film ? splice(film, folder, error) : rj_fail_memory(error);
+    if (status == RJ_OK)
+        status = rj_film_finish(film, drawing->score, drawing->cause, error);
+    rj_film_close(film);
+    close(folder);
+    return status;
+}
