@@ -62,8 +62,11 @@ static rj_status read_picture(int folder, uint32_t index, rj_canvas *canvas, rj_
 {
     int file = open_picture(folder, index);
     FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
-    rj_status status = stream ? decode(stream, canvas, error)
-                              : rj_fail(error, RJ_VERIFIER_FAILED, "%s", strerror(errno));
+    rj_status status = RJ_VERIFIER_FAILED;
+    if (stream)
+        status = decode(stream, canvas, error);
+    else
+        rj_error_set(error, "%s", strerror(errno));
     if (stream)
         fclose(stream);
     else if (file >= 0)
@@ -74,7 +77,7 @@ static rj_status read_picture(int folder, uint32_t index, rj_canvas *canvas, rj_
 }
 
 /* However many pictures there are, they are spread evenly over the window. */
-static rj_status splice(rj_film *film, int folder, rj_error *error)
+static rj_status add_pictures(rj_film *film, int folder, rj_error *error)
 {
     uint32_t frames = film->window.to - film->window.from;
     uint32_t count = count_pictures(folder, frames > film->length ? frames : film->length);
@@ -106,7 +109,11 @@ rj_status rj_clip_gather(const rj_clip_drawing *drawing, uint32_t fps,
         return rj_fail(error, RJ_VERIFIER_FAILED, "the clip's folder: %s", strerror(errno));
 
     rj_film *film = rj_film_open(request, drawing->window, fps, out);
-    rj_status status = film ? splice(film, folder, error) : rj_fail_memory(error);
+    rj_status status = RJ_OK;
+    if (!film)
+        status = rj_fail_memory(error);
+    if (status == RJ_OK)
+        status = add_pictures(film, folder, error);
     if (status == RJ_OK)
         status = rj_film_finish(film, drawing->score, drawing->cause, error);
     rj_film_close(film);

@@ -50,7 +50,11 @@ static rj_status take(const rj_core *core, const rj_replay *replay, uint32_t fps
     size_t size = out->size;
     studio *set = calloc(1, sizeof *set);
     rj_film *film = rj_film_open(request, rj_clip_frames(request, fps, *frames), fps, out);
-    rj_status status = set && film ? rj_art_load(&set->art, core, error) : rj_fail_memory(error);
+    rj_status status = RJ_OK;
+    if (!set || !film)
+        status = rj_fail_memory(error);
+    if (status == RJ_OK)
+        status = rj_art_load(&set->art, core, error);
     if (status == RJ_OK)
         status = rj_sim_open(&set->sim, core, replay, error);
     if (status == RJ_OK)
