@@ -6,3 +6,5 @@
 #define RJ_MAX_JSON_CONTAINERS 65536     /* objects and arrays: each costs some 200 bytes to hold */
 #define RJ_MAX_FORM_FIELDS 256           /* in a form or a query: a Game Jolt batch has 50 */
 #define RJ_MAX_META_DEPTH 31             /* of JSON text in a field: the body's default, less one */
+#define RJ_MAX_PACKED_STEPS 16777216   /* decisions in one `packed` stream: under a second's work */
+#define RJ_MAX_PACKED_STEPS_A_BYTE 128 /* so that a tiny stream cannot ask for much work */

@@ -47,6 +47,9 @@ rj_codec_reader rj_chars_read, rj_events_read, rj_rle_read, rj_bytes_read, rj_de
 rj_codec_writer rj_chars_write, rj_events_write, rj_rle_write, rj_bytes_write, rj_deflate_write,
     rj_packed_write;
 
+/* `packed` by its model, even where deflate would be smaller. */
+rj_codec_writer rj_packed_write_modelled;
+
 /* Adds the whole frames in `data`, and says how many bytes they took. */
 rj_status rj_bytes_feed(rj_sink *sink, const uint8_t *data, size_t size, size_t *used);
 /* The error for `left` bytes that are not a whole frame. */
