@@ -1,0 +1,72 @@
+// One run with its evidence: flags, the viewer at the suspect frame, pace and history.
+import { findGame, loadGames, watchable } from "../lib/api.js";
+import { counted, number } from "../lib/format.js";
+import { useLoad } from "../lib/hooks.js";
+import { Icon } from "../lib/icons.js";
+import { Await, Heading } from "../lib/parts.js";
+import { path } from "../lib/router.js";
+import { html } from "../lib/ui.js";
+import { RunDetails, RunFacts, saveReplay } from "../pages/run.js";
+import { Viewer } from "../viewer/viewer.js";
+import { AuditTable } from "./audit.js";
+import { PaceChart } from "./pace.js";
+import { Decisions, runDecisions } from "./parts.js";
+import { admin } from "./session.js";
+
+/** @typedef {import("../lib/types.js").AdminRun} AdminRun */
+
+/** @param {string} id */
+export function loadAdminReplay(id) {
+  return watchable(admin(path`/runs/${id}/replay?encoding=rle`));
+}
+
+/** @param {import("../lib/types.js").Flag} flag */
+const flagFrame = (flag) => flag.frame ?? flag.stretches?.[0]?.from;
+
+/** @param {{run: AdminRun}} props */
+function FlagList({ run }) {
+  return run.flags.map((flag) => {
+    const frame = flagFrame(flag);
+    return html`<p class="note warn">
+      <b>${flag.code}:</b> ${flag.detail}${" "}
+      ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `}
+      ${flag.of &&
+      html`<a href=${path`/admin/compare/${run.id}`}>
+        See it beside the original (${counted(flag.stretches?.length ?? 0, "matching part")})
+      </a>`}
+    </p>`;
+  });
+}
+
+/** @param {{run: AdminRun, frame: number}} props */
+function Replay({ run, frame }) {
+  /** @param {import("../lib/types.js").Watchable} source */
+  const show = (source) => html`<${Viewer} source=${source} frame=${frame} diverged=${run.diverged}
+    actions=${() => html`<button onClick=${() => saveReplay(source.replay, run.id)}><${Icon} name="download" />Replay</button>`} />`;
+  return html`<${Await} for=${useLoad(() => loadAdminReplay(run.id), [run.id])}>${show}<//>`;
+}
+
+/** @param {{id: string, query: import("../lib/types.js").Query}} props */
+export function AdminRunPage({ id, query }) {
+  const loaded = useLoad(() => Promise.all([admin(path`/runs/${id}`), loadGames()]), [id]);
+  /** @param {[AdminRun, import("../lib/types.js").Game[]]} value */
+  function show([run, games]) {
+    const suspect = run.flags.map(flagFrame).find((frame) => frame != null) ?? run.diverged?.after ?? 0;
+    const { pace } = run;
+    return html`<${Heading} title="Run by ${run.player.name}" trail=${[["/admin", "Queue"], [path`/boards/${run.board}`, run.board]]}>
+        <${Decisions} decisions=${runDecisions(run)} made=${loaded.reload} />
+      <//>
+      <${RunFacts} run=${run} fps=${findGame(games, run.game, run.version)?.fps} under="/admin" />
+      <${FlagList} run=${run} />
+      <${Replay} run=${run} frame=${Number(query.frame ?? suspect)} />
+      ${run.output && html`<h2>What the game printed</h2><pre>${run.output}</pre>`}
+      <h2>Pace</h2>
+      ${pace?.fps && pace.seals.length > 0
+        ? html`<${PaceChart} pace=${pace} />`
+        : html`<p class="card empty">Its pace is unknown: it has no ${pace ? "timed seals" : "ticket"}.</p>`}
+      <h2>History</h2>
+      <${AuditTable} events=${run.history} />
+      <${RunDetails} run=${run} />`;
+  }
+  return html`<${Await} for=${loaded}>${show}<//>`;
+}

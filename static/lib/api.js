@@ -1,0 +1,104 @@
+// Reading the server. Writes as a player go through the SDK: see identity.js.
+import { path, withQuery } from "./router.js";
+
+/** @typedef {import("./types.js").Game} Game */
+
+export class ApiError extends Error {
+  /** @param {{status: number, code?: string, detail?: string}} problem */
+  constructor({ status, code, detail }) {
+    super(detail ?? `The server answered ${status}.`);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/**
+ * @typedef {{method?: string, body?: unknown, token?: string | null}} Options a Blob is sent as it is
+ */
+
+/**
+ * @param {string} url
+ * @param {Options} [options]
+ */
+export async function send(url, { method, body, token } = {}) {
+  const response = await fetch(url, {
+    method,
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new ApiError({ status: 0, code: "offline", detail: "The server did not answer." });
+  });
+  if (response.ok) return response;
+  throw new ApiError({ ...(await response.json().catch(() => ({}))), status: response.status });
+}
+
+/**
+ * @param {string} url
+ * @param {Options} [options]
+ * @returns {Promise<any>}
+ */
+export async function api(url, options) {
+  const response = await send(url, options);
+  return response.status === 204 ? null : response.json();
+}
+
+/**
+ * For `catch`, where a missing thing is no error.
+ * @param {unknown} error
+ */
+export function orNothing(error) {
+  if (error instanceof ApiError && error.status === 404) return null;
+  throw error;
+}
+
+/** @returns {Promise<Game[]>} one for each version */
+export async function loadGames() {
+  const { games } = await api("/v1/games");
+  return games.map((/** @type {Game} */ game) => ({ ...game, title: game.title || game.id }));
+}
+
+/** @returns {Promise<import("./types.js").Board[]>} */
+export async function loadBoards() {
+  return (await api("/v1/boards")).boards;
+}
+
+/**
+ * @param {Game[]} games
+ * @param {string} id
+ * @param {string} version
+ */
+export function findGame(games, id, version) {
+  return games.find((game) => game.id === id && game.version === version);
+}
+
+/**
+ * @param {string} board
+ * @param {Record<string, string | number | undefined>} query
+ * @returns {Promise<import("./types.js").Entries>}
+ */
+export function loadEntries(board, query) {
+  return api(withQuery(path`/v1/boards/${board}/entries`, query));
+}
+
+/**
+ * Pairs a replay with its game.
+ * @param {Promise<import("./types.js").Replay>} coming
+ * @returns {Promise<import("./types.js").Watchable>}
+ */
+export async function watchable(coming) {
+  const [replay, games] = await Promise.all([coming, loadGames()]);
+  const game = findGame(games, replay.game, replay.version);
+  if (!game) throw new Error(`This server no longer has version ${replay.version} of ${replay.game}.`);
+  return { game, replay };
+}
+
+/**
+ * The replay of a board's best run, or null if there is none that anyone may see.
+ * @param {string} board
+ */
+export async function loadBest(board) {
+  const [entry] = (await loadEntries(board, { limit: 1 })).entries;
+  if (!entry) return null;
+  const source = await watchable(api(path`/v1/runs/${entry.run}/replay?encoding=rle`)).catch(orNothing);
+  return source && { entry, ...source };
+}

@@ -1,0 +1,69 @@
+const numbers = new Intl.NumberFormat("en");
+const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const spans = new Intl.RelativeTimeFormat("en");
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const UNITS = [["year", 31557600], ["month", 2629800], ["day", 86400], ["hour", 3600], ["minute", 60]];
+
+/** @param {number | null | undefined} value */
+export const number = (value) => (value == null ? "–" : numbers.format(value));
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A key such as `best_chain` as words. @param {string} key */
+export const words = (key) => key.replace(/^stats\./, "").replaceAll("_", " ");
+
+/** @param {string} time */
+export const date = (time) => dates.format(new Date(time));
+
+/** @param {string} time */
+export function relative(time) {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+  if (!unit) return seconds > 5 ? "within a minute" : "just now";
+  return spans.format(Math.trunc(seconds / unit[1]), unit[0]);
+}
+
+/**
+ * Frames as game time.
+ * @param {number} frames
+ * @param {number | undefined} fps 0 for a turn-based game; undefined for one that is gone
+ * @param {number} [decimals]
+ */
+export function clock(frames, fps, decimals = 2) {
+  if (!fps) return counted(frames, fps === 0 ? "move" : "frame");
+  const pad = (/** @type {number} */ value, digits = 2) => String(value).padStart(digits, "0");
+  const seconds = Math.floor(frames / fps);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const fraction = decimals ? `.${pad(Math.floor(((frames % fps) * 10 ** decimals) / fps), decimals)}` : "";
+  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}${fraction}`;
+}
+
+/** @typedef {import("./types.js").Board} Board */
+
+/** @param {Board} board */
+export function metricName({ metric }) {
+  return metric === "frames" ? "time" : words(metric);
+}
+
+/**
+ * @param {Board} board
+ * @param {number | undefined} fps
+ * @param {number | null} value
+ */
+export function metricValue({ metric }, fps, value) {
+  return metric === "frames" && value !== null ? clock(value, fps) : number(value);
+}
+
+/** A board's rules, a few words each. @param {Board} board */
+export function boardRules(board) {
+  const { reset, seed, players } = board;
+  return [
+    `${board.order === "asc" ? "lowest" : "highest"} ${metricName(board)}`,
+    players > 1 && `${players} players`,
+    reset !== "never" && `resets ${typeof reset === "string" ? reset : `every ${number(reset.every)} s`}`,
+    (seed === "period" || typeof seed === "number") && "one seed for all",
+    (seed === "ticket" || board.tickets === "required") && "tickets required",
+    board.closed && "closed",
+  ].filter(Boolean);
+}

@@ -1,0 +1,48 @@
+// Who is playing in this browser. The SDK keeps the token, and runs that wait for a connection.
+import { Client } from "/static/sdk/runjudge.js";
+import { api, ApiError } from "./api.js";
+
+export const client = new Client(location.origin);
+
+class Identity extends EventTarget {
+  get player() {
+    return client.player;
+  }
+
+  get token() {
+    return client.player?.token;
+  }
+
+  /**
+   * Makes sure of a player whom the server knows, registering under `name` if there is none.
+   * @param {string} name
+   */
+  async establish(name) {
+    // A token outlives the data folder of a server that is being tried out.
+    if (client.player && (await client.request("GET", "/v1/players/me")).status === 401) this.forget();
+    const reply = await client.register(name);
+    if (!reply.ok) throw new ApiError(reply);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {string} name */
+  async rename(name) {
+    const renamed = await api("/v1/players/me", { method: "PATCH", body: { name }, token: this.token });
+    client.player = { ...client.player, ...renamed };
+    client.store.set("player", JSON.stringify(client.player));
+    this.dispatchEvent(new Event("change"));
+  }
+
+  async erase() {
+    await api("/v1/players/me", { method: "DELETE", token: this.token });
+    this.forget();
+  }
+
+  forget() {
+    client.player = null;
+    client.store.remove("player");
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+export const identity = new Identity();

@@ -1,0 +1,154 @@
+// Small components that many pages share.
+import { date, relative } from "./format.js";
+import { useTitle } from "./hooks.js";
+import { path, withQuery } from "./router.js";
+import { html, useLayoutEffect, useRef } from "./ui.js";
+
+/** @param {{error?: Error | null}} props */
+export function Problem({ error }) {
+  return error ? html`<p class="note bad" role="alert">${error.message}</p>` : null;
+}
+
+/**
+ * Shows its child function's result once there is a value for it.
+ * @template T
+ * @param {{for: import("./hooks.js").Loaded<T>, children: (value: T) => unknown}} props
+ */
+export function Await({ for: loaded, children }) {
+  if (loaded.error)
+    return html`<p class="note bad" role="alert">
+      ${loaded.error.message} <button class="link" onClick=${loaded.reload}>Try again</button>
+    </p>`;
+  if (loaded.value === undefined) return html`<p class="loading" role="status">Loading…</p>`;
+  return children(loaded.value);
+}
+
+/** @param {{title: string, trail?: [string, string][], children?: unknown}} props */
+export function Heading({ title, trail = [], children }) {
+  useTitle(title);
+  return html`<div class="heading">
+    <div class="grow">
+      ${trail.length > 0 &&
+      html`<nav class="trail" aria-label="Trail">${trail.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>`}
+      <h1><bdi>${title}</bdi></h1>
+    </div>
+    ${children && html`<div class="row">${children}</div>`}
+  </div>`;
+}
+
+export function NotFound() {
+  return html`<${Heading} title="No such page" /><p><a href="/">Go to the boards</a></p>`;
+}
+
+/** @param {{href: string, current: boolean, children: unknown}} props */
+export function NavLink({ href, current, children }) {
+  return html`<a href=${href} aria-current=${current ? "page" : undefined}>${children}</a>`;
+}
+
+/** @param {{player: import("./types.js").Player, under?: string}} props */
+export function PlayerLink({ player, under = "" }) {
+  return html`<a class="name" href=${under + path`/players/${player.id}`}><bdi>${player.name}</bdi></a>
+    ${player.guest && html` <span class="tag">guest</span>`}
+    ${player.banned && html` <span class="tag" data-tone="bad">banned</span>`}`;
+}
+
+const TONES = new Map([["accepted", "good"], ["held", "warn"], ["rejected", "bad"], ["failed", "bad"]]);
+
+/** @param {{status: string}} props */
+export function Status({ status }) {
+  return html`<span class="tag status" data-tone=${TONES.get(status)}>${status}</span>`;
+}
+
+/** @param {{time: string}} props */
+export function When({ time }) {
+  return html`<time datetime=${time} title=${date(time)}>${relative(time)}</time>`;
+}
+
+/** @param {{items: [string, unknown][]}} props those without a value are left out */
+export function Facts({ items }) {
+  return html`<dl class="facts">
+    ${items
+      .filter(([, value]) => value != null && value !== false)
+      .map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+  </dl>`;
+}
+
+/**
+ * @param {object} props
+ * @param {string} props.name
+ * @param {unknown} props.value
+ * @param {[unknown, string][]} props.options
+ * @param {(value: string) => void} props.choose
+ */
+export function Select({ name, value, options, choose }) {
+  const change = (/** @type {{currentTarget: HTMLSelectElement}} */ event) => choose(event.currentTarget.value);
+  return html`<select aria-label=${name} title=${name} value=${String(value)} onChange=${change}>
+    ${options.map(([option, text]) => html`<option value=${String(option)}>${text}</option>`)}
+  </select>`;
+}
+
+/** @param {{label: string, checked: boolean, toggle: () => void}} props */
+export function Check({ label, checked, toggle }) {
+  return html`<label class="check"><input type="checkbox" checked=${checked} onChange=${toggle} />${label}</label>`;
+}
+
+/**
+ * @template Row
+ * @typedef {{name: string, class?: string, cell: (row: Row) => unknown}} Column
+ */
+
+/**
+ * @template Row
+ * @param {object} props
+ * @param {string} props.name
+ * @param {Column<Row>[]} props.columns
+ * @param {Row[]} props.rows
+ * @param {string} props.empty what to say when there are none
+ * @param {(row: Row, index: number) => boolean} [props.current]
+ */
+export function Table({ name, columns, rows, empty, current }) {
+  if (rows.length === 0) return html`<p class="card empty">${empty}</p>`;
+  return html`<div class="card table" role="group" aria-label=${name} tabindex="0">
+    <table>
+      <thead><tr>${columns.map((column) => html`<th class=${column.class}>${column.name}</th>`)}</tr></thead>
+      <tbody>
+        ${rows.map(
+          (row, index) => html`<tr aria-current=${current?.(row, index) ? "true" : undefined}>
+            ${columns.map((column) => html`<td class=${column.class}>${column.cell(row)}</td>`)}
+          </tr>`,
+        )}
+      </tbody>
+    </table>
+  </div>`;
+}
+
+/** @param {{query: import("./types.js").Query, next?: string | null, prev?: string | null}} props */
+export function Pager({ query, next, prev }) {
+  const to = (/** @type {string | null} */ cursor) => withQuery(location.pathname, { ...query, around: null, cursor });
+  const later = prev || query.cursor;
+  if (!later && !next) return null;
+  return html`<nav class="row pager" aria-label="Pages">
+    ${later && html`<a class="button" href=${to(null)}>First</a>`}
+    ${prev && html`<a class="button" href=${to(prev)}>Previous</a>`}
+    ${next && html`<a class="button" href=${to(next)}>Next</a>`}
+  </nav>`;
+}
+
+/**
+ * A form's submit handler, given the fields by name.
+ * @param {(fields: Record<string, string>) => unknown} handle
+ */
+export function submitted(handle) {
+  return (/** @type {SubmitEvent & {currentTarget: HTMLFormElement}} */ event) => {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget, event.submitter);
+    handle(/** @type {Record<string, string>} */ (Object.fromEntries(fields)));
+  };
+}
+
+/** @param {{title: string, close: () => void, children: unknown}} props */
+export function Dialog({ title, close, children }) {
+  const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return html`<dialog ref=${dialog} aria-label=${title} onClose=${close}><h2>${title}</h2>${children}</dialog>`;
+}

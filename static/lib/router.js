@@ -1,0 +1,65 @@
+// Every view has a URL: ordinary links, followed without a reload.
+import { useChanges, useListener } from "./hooks.js";
+
+const moves = new EventTarget();
+const PAGES = /^\/($|(play|viewer|games|boards|players|runs|admin)(\/|$))/;
+
+/**
+ * Puts each value into a path as one segment.
+ * @param {TemplateStringsArray} parts
+ * @param {(string | number)[]} values
+ */
+export function path(parts, ...values) {
+  return String.raw(parts, ...values.map((value) => encodeURIComponent(value)));
+}
+
+/**
+ * @param {string} base
+ * @param {Record<string, string | number | null | undefined>} values empty ones are left out
+ */
+export function withQuery(base, values) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(values))
+    if (value != null && value !== "") query.set(name, String(value));
+  return query.size ? `${base}?${query}` : base;
+}
+
+/** @param {string} url */
+export function navigate(url) {
+  const from = location.pathname;
+  history.pushState(null, "", url);
+  moves.dispatchEvent(new Event("change"));
+  if (location.pathname === from) return;
+  scrollTo(0, 0);
+  document.querySelector("main")?.focus({ preventScroll: true });
+}
+
+/** @param {MouseEvent} event */
+function follow(event) {
+  const link = /** @type {Element} */ (event.target).closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (link.origin !== location.origin || link.hash || link.hasAttribute("download")) return;
+  if (!PAGES.test(link.pathname)) return;
+  event.preventDefault();
+  navigate(link.href);
+}
+
+/** The address as path segments and a query. For the root component only. */
+export function useAddress() {
+  useChanges(moves);
+  useListener(window, "popstate", () => moves.dispatchEvent(new Event("change")));
+  useListener(document, "click", follow);
+  return {
+    segments: location.pathname.split("/").filter(Boolean).map(decodeSegment),
+    query: Object.fromEntries(new URLSearchParams(location.search)),
+  };
+}
+
+/** @param {string} segment */
+function decodeSegment(segment) {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}

@@ -1,0 +1,147 @@
+// The front page and a game's page: boards, each with its leaders.
+import { findGame, loadBest, loadBoards, loadEntries, loadGames } from "../lib/api.js";
+import { boardRules, counted, metricValue, words } from "../lib/format.js";
+import { useChanges, useLoad, useTitle } from "../lib/hooks.js";
+import { Icon } from "../lib/icons.js";
+import { Await, Facts, Heading, NotFound } from "../lib/parts.js";
+import { path } from "../lib/router.js";
+import { html, useState } from "../lib/ui.js";
+import { canPlay } from "../play/controls.js";
+import { Hud } from "../play/hud.js";
+import { usePlayback } from "../viewer/playback.js";
+import { Screen } from "../viewer/screen.js";
+import { Leaders } from "./leaders.js";
+
+const LEADERS = 5;
+// Each card is a request, so a game with hundreds of boards shows them a batch at a time.
+const CARDS = 12;
+// The front page opens the best run this far in, where there is something to see.
+const SHOWCASE_FRAME = 900;
+
+/**
+ * @typedef {import("../lib/types.js").Game} Game
+ * @typedef {import("../lib/types.js").Board} Board
+ * @typedef {{games: Game[], boards: Board[]}} Catalogue
+ */
+
+export async function loadCatalogue() {
+  const [games, boards] = await Promise.all([loadGames(), loadBoards()]);
+  return { games, boards };
+}
+
+/** @param {{board: Board, game?: Game}} props */
+function BoardCard({ board, game }) {
+  const page = useLoad(() => loadEntries(board.id, { limit: LEADERS }), [board.id]);
+  return html`<article class="card board-card">
+    <h3><a href=${path`/boards/${board.id}`}>${board.title}</a></h3>
+    <p class="fine">${boardRules(board).join(" · ")}</p>
+    <${Await} for=${page}>
+      ${(/** @type {import("../lib/types.js").Entries} */ { entries, total }) => html`
+        <${Leaders} entries=${entries} format=${(/** @type {number} */ value) => metricValue(board, game?.fps, value)} />
+        <div class="row">
+          <span class="fine grow">${total ? counted(total, "player") : "No runs yet"}</span>
+          ${canPlay(game) && !board.closed &&
+          html`<a class="button small" href=${path`/play?board=${board.id}`} aria-label="Play ${board.title}">Play</a>`}
+        </div>`}
+    <//>
+  </article>`;
+}
+
+/** @param {Catalogue} props */
+function BoardCards({ games, boards }) {
+  const [shown, setShown] = useState(CARDS);
+  return html`<div class="cards">
+      ${boards.slice(0, shown).map(
+        (board) =>
+          html`<${BoardCard} key=${board.id} board=${board} game=${findGame(games, board.game, board.default_version)} />`,
+      )}
+    </div>
+    ${boards.length > shown && html`<p><button onClick=${() => setShown(shown + CARDS)}>More boards</button></p>`}`;
+}
+
+/** @param {{best: NonNullable<Awaited<ReturnType<typeof loadBest>>>}} props */
+function Showcase({ best }) {
+  const frame = Math.min(SHOWCASE_FRAME, best.entry.frames >> 1);
+  const playback = usePlayback(best, { frame, play: true, loop: true }).value;
+  useChanges(playback);
+  const core = playback?.track.core;
+  if (!core?.hasScene) return null;
+  return html`<figure class="showcase">
+    <${Screen} core=${core} moment=${playback.track.frame}>${canPlay(best.game) && html`<${Hud} core=${core} />`}<//>
+    <figcaption class="row">
+      <a class="grow clipped" href=${path`/runs/${best.entry.run}`}>The best run, by <bdi>${best.entry.player.name}</bdi></a>
+      <button class="icon small" aria-label=${playback.playing ? "Pause" : "Play"} onClick=${() => playback.toggle()}>
+        <${Icon} name=${playback.playing ? "pause" : "play"} />
+      </button>
+    </figcaption>
+  </figure>`;
+}
+
+/** @param {Catalogue} props */
+function Hero({ games, boards }) {
+  const gameOf = (/** @type {Board} */ board) => findGame(games, board.game, board.default_version);
+  const featured = boards.find((board) => gameOf(board)?.wasm) ?? boards[0];
+  const best = useLoad(async () => (featured ? loadBest(featured.id) : null), [featured]).value;
+  return html`<section class="hero">
+    <div>
+      <h1>The leaderboard that <em>believes nobody.</em></h1>
+      <p class="lead">A score is listed only after the server has played the run itself.</p>
+      <ol class="steps">
+        <li><b>Play.</b> The game records your inputs, frame by frame.</li>
+        <li><b>Prove.</b> The server plays them again and compares the score.</li>
+        <li><b>Watch.</b> Every entry is a replay that you can scrub and share.</li>
+      </ol>
+      <div class="row">
+        ${games.some(canPlay) && html`<a class="button primary large" href="/play"><${Icon} name="play" />Play now</a>`}
+        ${best && html`<a class="button large" href=${path`/runs/${best.entry.run}`}>Watch the best run</a>`}
+      </div>
+    </div>
+    ${best && html`<${Showcase} best=${best} />`}
+  </section>`;
+}
+
+export function HomePage() {
+  useTitle(undefined);
+  return html`<${Await} for=${useLoad(loadCatalogue, [])}>
+    ${(/** @type {Catalogue} */ { games, boards }) => html`<${Hero} games=${games} boards=${boards} />
+      ${boards.length === 0 && html`<p class="card empty">No boards yet. Start the server with <code>--games DIR</code>.</p>`}
+      ${[...new Set(boards.map((board) => board.game))].map(
+        (id) => html`<section key=${id}>
+          <h2><a href=${path`/games/${id}`}>${games.findLast((game) => game.id === id)?.title ?? id}</a></h2>
+          <${BoardCards} games=${games} boards=${boards.filter((board) => board.game === id)} />
+        </section>`,
+      )}`}
+  <//>`;
+}
+
+/** @param {{game: Game}} props */
+function Manifest({ game }) {
+  const ranges = (/** @type {Game["axes"]} */ list) =>
+    list.map(({ name, min, max }) => `${name} (${min} to ${max})`).join(", ") || null;
+  return html`<h2>Version ${game.version}</h2>
+    <div class="card prose-facts">
+      <${Facts} items=${[
+        ["Pace", game.fps ? `${game.fps} frames a second` : "turn-based"],
+        ["Players", game.players > 1 ? `up to ${game.players}` : 1],
+        ["Buttons", game.buttons.join(", ") || null],
+        ["Axes", ranges(game.axes)],
+        ["Start", ranges(game.start)],
+        ["Stats", game.stats.map(words).join(", ") || null],
+      ]} />
+    </div>`;
+}
+
+/** @param {{id: string}} props */
+export function GamePage({ id }) {
+  /** @param {Catalogue} catalogue */
+  function show(catalogue) {
+    const versions = catalogue.games.filter((game) => game.id === id).reverse();
+    const boards = catalogue.boards.filter((board) => board.game === id);
+    if (versions.length + boards.length === 0) return html`<${NotFound} />`;
+    return html`<${Heading} title=${versions[0]?.title ?? id} trail=${[["/", "Boards"]]} />
+      <h2 class="unseen">Boards</h2>
+      <${BoardCards} games=${versions} boards=${boards} />
+      ${versions.map((game) => html`<${Manifest} game=${game} />`)}`;
+  }
+  return html`<${Await} for=${useLoad(loadCatalogue, [])}>${show}<//>`;
+}
