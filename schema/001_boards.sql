@@ -23,18 +23,28 @@ CREATE TABLE manifest_boards (
     game TEXT NOT NULL
 );
 
+-- Two names are the same if their skeletons or their shapes are (server/players/names.c).
 CREATE TABLE players (
     number {key},
     name TEXT NOT NULL,
     skeleton TEXT NOT NULL,
+    shape TEXT,                       -- NULL for a guest
     guest INTEGER NOT NULL,
     external_id TEXT,
     token_hash BYTEA,
     banned INTEGER NOT NULL DEFAULT 0,
     UNIQUE (skeleton, guest)
 );
+CREATE UNIQUE INDEX players_shape ON players (shape) WHERE shape IS NOT NULL;
 CREATE UNIQUE INDEX players_external ON players (external_id) WHERE external_id IS NOT NULL;
 CREATE UNIQUE INDEX players_token ON players (token_hash) WHERE token_hash IS NOT NULL;
+
+-- What is left of a player who was erased while banned: hashes of their name and external id.
+CREATE TABLE erased_bans (
+    mark BIGINT NOT NULL,
+    player BIGINT NOT NULL,
+    PRIMARY KEY (mark, player)
+) {clustered};
 
 -- Each player's best accepted run. Banned players have none.
 CREATE TABLE bests (

@@ -4,6 +4,7 @@
 
 #include "common/sim/result.h"
 #include "server/base/ids.h"
+#include "server/verify/games.h"
 
 typedef struct {
     enum {
@@ -35,7 +36,15 @@ typedef struct rj_board {
         RJ_SEED_TICKET
     } seed_rule;
     uint64_t seed;
-    int64_t grace; /* in seconds */
+    enum {
+        RJ_RESET_NEVER,
+        RJ_RESET_DAILY,
+        RJ_RESET_WEEKLY,
+        RJ_RESET_MONTHLY,
+        RJ_RESET_CUSTOM
+    } reset;
+    int64_t every, from; /* of a custom reset: its length, and a time at which one starts */
+    int64_t grace;       /* in seconds */
     bool guests, closed, flag_duplicates, tickets_required, review_flagged;
     uint32_t seal_every, review_top;
     enum {
@@ -48,6 +57,22 @@ typedef struct rj_board {
 
 bool rj_board_takes_version(const rj_board *board, const char *version);
 
+/* RJ_INVALID_REQUEST for text that cannot be a board's id. */
+rj_status rj_board_check_id(const char *id, rj_error *error);
+/* Reads an admin's or a manifest's settings, fills in the defaults and checks them against the
+ * game. `before` is the board that they replace, or NULL. Errors are RJ_INVALID_REQUEST. */
+rj_status rj_board_read(const json_t *settings, const char *id, rj_games *games,
+                        const rj_board *before, rj_board *board, rj_error *error);
+/* Reads what rj_board_write wrote, whether or not its game is still there. */
+rj_status rj_board_read_stored(const char *settings, const char *id, rj_board *board,
+                               rj_error *error);
+/* Writes every setting, as members of an object that the caller opens and closes. */
+void rj_board_write(const rj_board *board, rj_buffer *out);
+/* The first setting whose change would make stored runs incomparable, or NULL. */
+const char *rj_board_breaking_change(const rj_board *before, const rj_board *after,
+                                     rj_games *games);
+bool rj_metric_equal(const rj_metric *left, const rj_metric *right);
+
 /* A period is known by the time at which it starts. A board that never resets has one: 0. */
 typedef struct {
     char text[40];
@@ -59,6 +84,8 @@ int64_t rj_period_end(const rj_board *board, int64_t period);
 /* When its grace ends. INT64_MAX likewise. */
 int64_t rj_period_closes(const rj_board *board, int64_t period);
 rj_period_id rj_period_name(const rj_board *board, int64_t period);
+/* The period that has this name, whether or not it has begun. */
+bool rj_period_find(const rj_board *board, const char *name, int64_t *period);
 uint64_t rj_period_seed(const rj_secret *secret, const rj_board *board, int64_t period);
 /* The period, begun and not yet closed at `now`, that has this seed. */
 bool rj_period_of_seed(const rj_secret *secret, const rj_board *board, uint64_t seed, int64_t now,

@@ -3,7 +3,7 @@
 #define RJ_BOARDS_H
 
 #include "server/boards/board.h"
-#include "server/store/store.h"
+#include "server/store/bests.h"
 #include "server/verify/games.h"
 
 typedef struct rj_boards rj_boards;
@@ -17,16 +17,37 @@ rj_status rj_boards_check_manifests(rj_games *games, rj_error *error);
 /* Makes those that were never made. */
 rj_status rj_boards_adopt_manifests(rj_boards *boards, int64_t now, rj_error *error);
 
+/* Makes or replaces a board for an admin. RJ_INVALID_REQUEST, RJ_BOARD_IN_USE. */
+rj_status rj_boards_save(rj_boards *boards, const char *id, const json_t *settings, int64_t now,
+                         rj_board *board, bool *created, rj_error *error);
+/* With all its runs and tickets. RJ_NOT_FOUND. */
+rj_status rj_boards_delete(rj_boards *boards, const char *id, int64_t now, rj_error *error);
+
+/* Brings memory up to what the database holds now. Work must not call it. */
+rj_status rj_boards_catch_up(rj_boards *boards, rj_error *error);
+
 /* RJ_NOT_FOUND. On a shared database it looks there before it says so, and so may wait. */
 rj_status rj_boards_find(rj_boards *boards, const char *id, rj_board *board, rj_error *error);
+/* As that, from memory alone: it never waits. */
+bool rj_boards_peek(rj_boards *boards, const char *id, rj_board *board);
 /* Visits them by id. The visitor calls nothing of rj_boards. */
 void rj_boards_each(rj_boards *boards, void (*visit)(const rj_board *board, void *context),
                     void *context);
 
-/* A player's place now, and the run that holds it: 0 and 0 without one. It may load the period
- * from the database, so work must not call it. */
+/* A player's place now, and the run that holds it: 0 and 0 without one. It is no older than
+ * anything that the caller has read from the database. Work must not call it. */
 rj_status rj_boards_rank(rj_boards *boards, const rj_board *board, int64_t period, int64_t player,
                          int64_t *rank, int64_t *run, rj_error *error);
+
+/* Fills `runs` with the runs that hold the first `count` places now, and gives how many in `count`.
+ * Work must not call it. */
+rj_status rj_boards_top(rj_boards *boards, const rj_board *board, int64_t period, int64_t *runs,
+                        size_t *count, rj_error *error);
+
+/* Fills `periods` with up to `count` that started before `before`, newest first: the one at `now`
+ * and those with entries. Gives how many in `count`. */
+rj_status rj_boards_periods(rj_boards *boards, const rj_board *board, int64_t now, int64_t before,
+                            int64_t *periods, size_t *count, rj_error *error);
 
 /* ---- For work inside a transaction ---- */
 
@@ -34,23 +55,14 @@ rj_status rj_boards_rank(rj_boards *boards, const rj_board *board, int64_t perio
  * that revision already; else pass a zeroed one. RJ_NOT_FOUND if it has been deleted. */
 rj_status rj_board_load(rj_db *db, int64_t number, rj_board *board, rj_error *error);
 
-/* An accepted run, as ranks see it. */
-typedef struct {
-    int64_t period, player, run;
-    int64_t value, tiebreak; /* the metrics as they are, whatever the order */
-} rj_best;
-
 /* Tells of a run that has become accepted and whose outcome counts. Its player is not banned. */
 void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run);
 /* Finds a player's best again from their runs, after one changed in any other way. */
 void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t player);
+/* As that, on every board and in every period in which they have a run. */
+rj_status rj_bests_refresh_player(rj_db *db, int64_t player, rj_error *error);
 /* Would this run become its player's best, and stand in the top `top`? */
 bool rj_bests_would_enter(rj_db *db, rj_boards *boards, const rj_board *board, const rj_best *run,
                           uint32_t top);
-
-/* Fills `runs` with the runs that hold the first `count` places now, and gives how many in `count`.
- * Work must not call it. */
-rj_status rj_boards_top(rj_boards *boards, const rj_board *board, int64_t period, int64_t *runs,
-                        size_t *count, rj_error *error);
 
 #endif

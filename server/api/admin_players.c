@@ -1,0 +1,177 @@
+/* Players, as an admin or a studio's backend sees them. */
+#include "server/api/players.h"
+#include "server/base/json_writer.h"
+#include "server/formats/document.h"
+#include "server/players/names.h"
+
+#include <unicode/ustring.h>
+
+typedef struct {
+    const rj_app *app;
+    rj_buffer *out;
+    int64_t room, last;
+    bool more;
+} listing;
+
+static void list_player(const rj_player *player, void *context)
+{
+    listing *list = context;
+    list->more = list->room-- <= 0;
+    if (!list->more) {
+        rj_api_write_player(list->app, player, NULL, true, list->out);
+        list->last = player->number;
+    }
+}
+
+static bool is_utf8(const char *text)
+{
+    UErrorCode code = U_ZERO_ERROR;
+    u_strFromUTF8(NULL, 0, NULL, text, -1, &code);
+    return code != U_INVALID_CHAR_FOUND;
+}
+
+static rj_status read_filter(const rj_app *app, const rj_request *request, rj_player *like,
+                             rj_player_filter *filter, rj_error *error)
+{
+    const char *name = rj_request_query(request, "name");
+    const char *external_id = rj_request_query(request, "external_id");
+    filter->like = name && name[0] ? like : NULL;
+    filter->external_id = external_id && external_id[0] ? external_id : NULL;
+    if (filter->external_id && !is_utf8(external_id))
+        return rj_fail(error, RJ_INVALID_REQUEST, "external_id: is not UTF-8");
+    /* A stored name may be longer than new ones are allowed to be. */
+    rj_status status =
+        filter->like ? rj_name_read(name, "name", RJ_MAX_NAME_BYTES, like, error) : RJ_OK;
+    if (status == RJ_OK)
+        status =
+            rj_api_read_paging(app, request, RJ_ID_PLAYER, &filter->limit, &filter->before, error);
+    return status;
+}
+
+/* GET /v1/admin/players */
+rj_status rj_api_admin_find_players(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_player like;
+    rj_player_filter filter;
+    rj_buffer *out = &reply->body;
+    rj_status status = read_filter(app, request, &like, &filter, &reply->error);
+    if (status != RJ_OK)
+        return status;
+
+    listing list = {.app = app, .out = out, .room = filter.limit};
+    filter.limit++; /* one more tells whether there is a next page */
+    rj_json_object(out, NULL);
+    rj_json_array(out, "players");
+    status = rj_players_search(app->store, &filter, list_player, &list, &reply->error);
+    rj_json_end_array(out);
+    rj_api_write_id(app, out, "next", RJ_ID_PLAYER, list.more ? list.last : 0);
+    rj_json_end_object(out);
+    return status;
+}
+
+/* POST /v1/admin/players */
+rj_status rj_api_admin_vouch(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    json_t *document = NULL;
+    rj_error *error = &reply->error;
+    rj_player player = {0};
+    rj_token token;
+    bool created;
+
+    rj_status status = rj_request_document(request, &document, error);
+    if (status == RJ_OK)
+        status = rj_field_text(document, "external_id", player.external_id,
+                               sizeof player.external_id, error);
+    if (status == RJ_OK && !player.external_id[0])
+        status = rj_fail(error, RJ_INVALID_REQUEST, "external_id: is required");
+    if (status == RJ_OK && rj_field(document, "name"))
+        status = rj_api_read_name(app, document, &player, error);
+    if (status == RJ_OK)
+        status =
+            rj_players_vouch(app->store, &player, request->received_at, &token, &created, error);
+    if (status == RJ_OK) {
+        reply->status = created ? 201 : 200;
+        rj_api_write_player(app, &player, &token, true, &reply->body);
+    }
+    json_decref(document);
+    return status;
+}
+
+/* GET /v1/admin/players/{player} */
+rj_status rj_api_admin_get_player(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    int64_t number;
+    rj_player player;
+    rj_status status =
+        rj_api_read_id(app, RJ_ID_PLAYER, request->params[0], &number, &reply->error);
+    if (status == RJ_OK)
+        status = rj_players_get(app->store, number, &player, &reply->error);
+    if (status == RJ_OK)
+        rj_api_write_player(app, &player, NULL, true, &reply->body);
+    return status;
+}
+
+/* What is done to the player in the path, and why. */
+typedef struct {
+    int64_t player;
+    char reason[RJ_MAX_REASON + 1];
+    rj_deed deed;
+} ruling;
+
+static rj_status read_ruling(const rj_app *app, const rj_request *request, ruling *read,
+                             rj_error *error)
+{
+    json_t *document = NULL;
+    *read = (ruling){.deed = {"admin", read->reason, request->received_at}};
+    rj_status status = rj_api_read_id(app, RJ_ID_PLAYER, request->params[0], &read->player, error);
+    if (status == RJ_OK)
+        status = rj_request_document(request, &document, error);
+    if (status == RJ_OK)
+        status = rj_field_text(document, "reason", read->reason, sizeof read->reason, error);
+    json_decref(document);
+    return status;
+}
+
+/* DELETE /v1/admin/players/{player} */
+rj_status rj_api_admin_erase(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    ruling ruled;
+    rj_status status = read_ruling(app, request, &ruled, &reply->error);
+    return status == RJ_OK ? rj_api_erase_player(app, ruled.player, &ruled.deed, reply) : status;
+}
+
+static rj_status set_ban(rj_app *app, const rj_request *request, bool banned, rj_reply *reply)
+{
+    ruling ruled;
+    rj_player player;
+    rj_buffer *out = &reply->body;
+    rj_status status = read_ruling(app, request, &ruled, &reply->error);
+    if (status == RJ_OK)
+        status = rj_players_set_ban(app->store, ruled.player, banned, &ruled.deed, &player,
+                                    &reply->error);
+    if (status != RJ_OK)
+        return status;
+    rj_runs_review_risers(app->runs, request->received_at);
+    if (player.number != 0) {
+        rj_api_write_player(app, &player, NULL, true, out);
+    } else {
+        rj_json_object(out, NULL);
+        rj_api_write_id(app, out, "id", RJ_ID_PLAYER, ruled.player);
+        rj_json_bool(out, "banned", false);
+        rj_json_bool(out, "erased", true);
+        rj_json_end_object(out);
+    }
+    return RJ_OK;
+}
+
+/* POST /v1/admin/players/{player}/ban */
+rj_status rj_api_ban(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    return set_ban(app, request, true, reply);
+}
+
+/* POST /v1/admin/players/{player}/unban */
+rj_status rj_api_unban(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    return set_ban(app, request, false, reply);
+}

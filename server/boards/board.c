@@ -1,0 +1,198 @@
+/* A board's settings against its game, and against what they were before. */
+#include "server/base/clock.h"
+#include "server/boards/settings.h"
+#include "server/formats/document.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    UPLOAD_SECONDS = 3600 /* of the default grace, on top of the longest run */
+};
+
+bool rj_board_takes_version(const rj_board *board, const char *version)
+{
+    for (uint32_t i = 0; i < board->version_count; i++)
+        if (strcmp(board->versions[i], version) == 0)
+            return true;
+    return false;
+}
+
+/* `newest` may be NULL where `before` is not. */
+static const char *default_version(const rj_board *board, const rj_board *before,
+                                   const rj_game *newest)
+{
+    if (board->version_count == 0)
+        return before ? before->default_version : newest->spec.version;
+    if (before && rj_board_takes_version(board, before->default_version))
+        return before->default_version;
+    const char *latest = board->versions[0];
+    for (uint32_t i = 1; i < board->version_count; i++)
+        if (rj_version_compare(board->versions[i], latest) > 0)
+            latest = board->versions[i];
+    return latest;
+}
+
+static rj_status complete_versions(rj_board *board, const rj_board *before, rj_games *games,
+                                   rj_error *error)
+{
+    const rj_game *newest = rj_games_find(games, board->game, NULL);
+    if (!newest && !before)
+        return rj_fail(error, RJ_INVALID_REQUEST, "game: this server has no game \"%s\"",
+                       board->game);
+    if (!board->default_version[0])
+        rj_text_copy(board->default_version, sizeof board->default_version,
+                     default_version(board, before, newest));
+    if (board->version_count == 0)
+        rj_text_copy(board->versions[board->version_count++], sizeof board->versions[0],
+                     board->default_version);
+    if (!rj_board_takes_version(board, board->default_version))
+        return rj_fail(error, RJ_INVALID_REQUEST, "default_version: \"%s\" is not in versions",
+                       board->default_version);
+    return RJ_OK;
+}
+
+static rj_status check_stat(const rj_metric *metric, const char *setting, const rj_spec *spec,
+                            rj_error *error)
+{
+    if (metric->kind != RJ_METRIC_STAT)
+        return RJ_OK;
+    for (uint32_t i = 0; i < spec->stat_count; i++)
+        if (strcmp(spec->stat_names[i], metric->stat) == 0)
+            return RJ_OK;
+    return rj_fail(error, RJ_INVALID_REQUEST, "%s: %s %s has no stat \"%s\"", setting, spec->id,
+                   spec->version, metric->stat);
+}
+
+static rj_status check_start(const rj_values *values, bool pinned, const rj_spec *spec,
+                             rj_error *error)
+{
+    for (uint32_t i = 0; i < values->count; i++) {
+        int at = rj_values_find(&spec->start, values->names[i]);
+        if (at < 0)
+            return rj_fail(error, RJ_INVALID_REQUEST, "%s: %s %s has no start value \"%s\"",
+                           pinned ? "start" : "free_start", spec->id, spec->version,
+                           values->names[i]);
+        int64_t value = values->values[i], min = spec->start_min[at], max = spec->start_max[at];
+        if (pinned && (value < min || value > max))
+            return rj_fail(error, RJ_INVALID_REQUEST,
+                           "start.%s: %s %s takes %" PRId64 " to %" PRId64 ", not %" PRId64,
+                           values->names[i], spec->id, spec->version, min, max, value);
+    }
+    return RJ_OK;
+}
+
+static rj_status check_version(const rj_board *board, const rj_spec *spec, rj_error *error)
+{
+    if (board->players > spec->layout.players)
+        return rj_fail(error, RJ_INVALID_REQUEST, "players: %s %s takes at most %u, not %u",
+                       spec->id, spec->version, spec->layout.players, board->players);
+    rj_status status = check_stat(&board->metric, "metric", spec, error);
+    if (status == RJ_OK)
+        status = check_stat(&board->tiebreak, "tiebreak", spec, error);
+    if (status == RJ_OK)
+        status = check_start(&board->start, true, spec, error);
+    if (status == RJ_OK)
+        status = check_start(&board->free_start, false, spec, error);
+    return status;
+}
+
+/* Gives the seconds of the longest run. A version that the board took before may be gone from the
+ * disk: its board can still be edited, if only to close it. */
+static rj_status check_versions(const rj_board *board, const rj_board *before, rj_games *games,
+                                int64_t *longest, rj_error *error)
+{
+    rj_status status = RJ_OK;
+    for (uint32_t i = 0; status == RJ_OK && i < board->version_count; i++) {
+        const char *version = board->versions[i];
+        const rj_game *game = rj_games_find(games, board->game, version);
+        if (game) {
+            int64_t fps = game->spec.fps;
+            int64_t seconds = fps > 0 ? (game->spec.max_frames + fps - 1) / fps : 0;
+            *longest = seconds > *longest ? seconds : *longest;
+            status = check_version(board, &game->spec, error);
+        } else if (!before || !rj_board_takes_version(before, version)) {
+            status = rj_fail(error, RJ_INVALID_REQUEST, "%s: %s has no version \"%s\"",
+                             strcmp(version, board->default_version) == 0 ? "default_version"
+                                                                          : "versions",
+                             board->game, version);
+        }
+    }
+    return status;
+}
+
+static rj_status check_open_periods(const rj_board *board, rj_error *error)
+{
+    if (board->seed_rule == RJ_SEED_PERIOD && board->reset == RJ_RESET_CUSTOM &&
+        board->grace * RJ_SECOND / board->every > RJ_MAX_OPEN_PERIODS)
+        return rj_fail(error, RJ_INVALID_REQUEST,
+                       "grace: %" PRId64 " seconds would keep more than %d period seeds open",
+                       board->grace, RJ_MAX_OPEN_PERIODS);
+    return RJ_OK;
+}
+
+rj_status rj_board_read(const json_t *settings, const char *id, rj_games *games,
+                        const rj_board *before, rj_board *board, rj_error *error)
+{
+    int64_t longest = 0;
+    rj_status status = rj_board_parse(settings, id, board, error);
+    if (before && strcmp(before->game, board->game) != 0)
+        before = NULL;
+    if (status == RJ_OK)
+        status = complete_versions(board, before, games, error);
+    if (status == RJ_OK)
+        status = check_versions(board, before, games, &longest, error);
+    if (status != RJ_OK)
+        return status;
+
+    const rj_game *game = rj_games_find(games, board->game, board->default_version);
+    if (!rj_field(settings, "grace"))
+        board->grace = longest + UPLOAD_SECONDS;
+    /* In a turn-based game, two players may well find the same moves. */
+    if (!rj_field(settings, "duplicates"))
+        board->flag_duplicates = game && game->spec.fps == 0;
+    return check_open_periods(board, error);
+}
+
+static bool same_measure(const rj_metric *left, const rj_metric *right)
+{
+    return left->kind == right->kind && strcmp(left->stat, right->stat) == 0;
+}
+
+bool rj_metric_equal(const rj_metric *left, const rj_metric *right)
+{
+    return same_measure(left, right) && left->ascending == right->ascending;
+}
+
+/* Does `other` start with every value that `board` names? Naming a default changes nothing. */
+static bool keeps_start(const rj_board *board, const rj_board *other, rj_games *games)
+{
+    const rj_game *game = rj_games_find(games, other->game, other->default_version);
+    for (uint32_t i = 0; i < board->start.count; i++) {
+        const rj_values *values = &other->start;
+        if (game && rj_values_find(values, board->start.names[i]) < 0)
+            values = &game->spec.start;
+        int at = rj_values_find(values, board->start.names[i]);
+        if (at < 0 || values->values[at] != board->start.values[i])
+            return false;
+    }
+    return true;
+}
+
+const char *rj_board_breaking_change(const rj_board *before, const rj_board *after, rj_games *games)
+{
+    if (strcmp(before->game, after->game) != 0)
+        return "game";
+    if (!same_measure(&before->metric, &after->metric))
+        return "metric";
+    if (before->players != after->players)
+        return "players";
+    if (before->seed_rule != after->seed_rule || before->seed != after->seed)
+        return "seed";
+    if (!keeps_start(before, after, games) || !keeps_start(after, before, games))
+        return "start";
+    if (before->reset != after->reset || before->every != after->every ||
+        rj_period_at(before, 0) != rj_period_at(after, 0))
+        return "reset";
+    return NULL;
+}

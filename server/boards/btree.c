@@ -1,0 +1,232 @@
+/* A B+ tree in which a branch knows how many keys lie under each child.
+ *
+ * In a leaf, keys[] are the members. In a branch, keys[i] is above every key under child i - 1 and
+ * above none under child i; keys[0] matters only once the branch is joined to its left neighbour,
+ * and is set then. A full node is split on the way down, so a failed allocation leaves nothing half
+ * done. Removal never allocates: a node is joined to a neighbour when the two fit in one with room
+ * to spare, and dropped when it is empty. */
+#include "server/boards/btree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WIDTH = 64,
+    JOIN_AT = WIDTH * 3 / 4
+};
+
+typedef struct rj_btree_node node;
+
+struct rj_btree_node {
+    uint32_t used;
+    bool leaf;
+    rj_btree_key keys[WIDTH];
+    struct {
+        node *child;
+        size_t size;
+    } links[]; /* WIDTH of them in a branch, none in a leaf */
+};
+
+static bool is_below(const rj_btree_key *left, const rj_btree_key *right)
+{
+    for (int i = 0; i < 3; i++)
+        if (left->part[i] != right->part[i])
+            return left->part[i] < right->part[i];
+    return left->part[3] < right->part[3];
+}
+
+/* In a leaf, where `key` belongs. In a branch, the child under which it does. */
+static uint32_t find_slot(const node *in, const rj_btree_key *key)
+{
+    uint32_t low = in->leaf ? 0 : 1, high = in->used;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (in->leaf ? is_below(&in->keys[middle], key) : !is_below(key, &in->keys[middle]))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return in->leaf ? low : low - 1;
+}
+
+/* The child that holds `*position`, which becomes the position within that child. */
+static uint32_t find_child(const node *branch, size_t *position)
+{
+    uint32_t slot = 0;
+    while (*position >= branch->links[slot].size)
+        *position -= branch->links[slot++].size;
+    return slot;
+}
+
+static node *make_node(bool leaf)
+{
+    node *made = malloc(sizeof *made + (leaf ? 0 : WIDTH * sizeof made->links[0]));
+    if (made) {
+        made->used = 0;
+        made->leaf = leaf;
+    }
+    return made;
+}
+
+/* Moves the slots of `from` that start at `first`, so that they are the last of `to` from `at`. */
+static void move_tail(node *to, uint32_t at, const node *from, uint32_t first)
+{
+    uint32_t count = from->used - first;
+    memmove(to->keys + at, from->keys + first, count * sizeof to->keys[0]);
+    if (!to->leaf)
+        memmove(to->links + at, from->links + first, count * sizeof to->links[0]);
+    to->used = at + count;
+}
+
+static size_t size_of(const node *top)
+{
+    if (top->leaf)
+        return top->used;
+    size_t size = 0;
+    for (uint32_t i = 0; i < top->used; i++)
+        size += top->links[i].size;
+    return size;
+}
+
+/* Keys that come in rising order, as players do, leave full nodes behind them and not half-full
+ * ones. `rightmost` says that the child is the last of its level. */
+static bool split_child(node *branch, uint32_t slot, const rj_btree_key *coming, bool rightmost)
+{
+    node *left = branch->links[slot].child, *right = make_node(left->leaf);
+    if (!right)
+        return false;
+    uint32_t kept = rightmost && is_below(&left->keys[WIDTH - 1], coming) ? WIDTH - 1 : WIDTH / 2;
+    move_tail(right, 0, left, kept);
+    left->used = kept;
+
+    move_tail(branch, slot + 2, branch, slot + 1);
+    branch->keys[slot + 1] = right->keys[0];
+    branch->links[slot + 1].child = right;
+    branch->links[slot + 1].size = size_of(right);
+    branch->links[slot].size -= branch->links[slot + 1].size;
+    return true;
+}
+
+/* `top` is not full. */
+static bool add_under(node *top, const rj_btree_key *key, bool rightmost)
+{
+    uint32_t slot = find_slot(top, key);
+    if (top->leaf) {
+        move_tail(top, slot + 1, top, slot);
+        top->keys[slot] = *key;
+        return true;
+    }
+    if (top->links[slot].child->used == WIDTH) {
+        if (!split_child(top, slot, key, rightmost && slot + 1 == top->used))
+            return false;
+        slot += !is_below(key, &top->keys[slot + 1]);
+    }
+    if (!add_under(top->links[slot].child, key, rightmost && slot + 1 == top->used))
+        return false;
+    top->links[slot].size++;
+    return true;
+}
+
+bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
+{
+    if (!tree->root || tree->root->used == WIDTH) {
+        node *root = make_node(!tree->root);
+        if (!root)
+            return false;
+        if (tree->root) {
+            root->used = 1;
+            root->keys[0] = tree->root->keys[0];
+            root->links[0].child = tree->root;
+            root->links[0].size = tree->size;
+        }
+        tree->root = root;
+    }
+    if (!add_under(tree->root, key, true))
+        return false;
+    tree->size++;
+    return true;
+}
+
+static void drop_child(node *branch, uint32_t slot)
+{
+    free(branch->links[slot].child);
+    move_tail(branch, slot, branch, slot + 1);
+}
+
+/* Joins the child at `slot` and the next, if they are small enough. */
+static bool join_children(node *branch, uint32_t slot)
+{
+    node *left = branch->links[slot].child, *right = branch->links[slot + 1].child;
+    if (left->used + right->used > JOIN_AT)
+        return false;
+    if (!right->leaf)
+        right->keys[0] = branch->keys[slot + 1];
+    move_tail(left, left->used, right, 0);
+    branch->links[slot].size += branch->links[slot + 1].size;
+    drop_child(branch, slot + 1);
+    return true;
+}
+
+static void remove_under(node *top, size_t position)
+{
+    if (top->leaf) {
+        move_tail(top, (uint32_t)position, top, (uint32_t)position + 1);
+        return;
+    }
+    uint32_t slot = find_child(top, &position);
+    remove_under(top->links[slot].child, position);
+    if (--top->links[slot].size == 0)
+        drop_child(top, slot);
+    else if (!(slot > 0 && join_children(top, slot - 1)) && slot + 1 < top->used)
+        join_children(top, slot);
+}
+
+void rj_btree_remove(rj_btree *tree, size_t position)
+{
+    remove_under(tree->root, position);
+    if (--tree->size == 0)
+        rj_btree_free(tree);
+    while (tree->root && !tree->root->leaf && tree->root->used == 1) {
+        node *root = tree->root;
+        tree->root = root->links[0].child;
+        free(root);
+    }
+}
+
+size_t rj_btree_position(const rj_btree *tree, const rj_btree_key *key)
+{
+    size_t position = 0;
+    for (const node *at = tree->root; at;) {
+        uint32_t slot = find_slot(at, key);
+        if (at->leaf)
+            return position + slot;
+        for (uint32_t i = 0; i < slot; i++)
+            position += at->links[i].size;
+        at = at->links[slot].child;
+    }
+    return position;
+}
+
+const rj_btree_key *rj_btree_at(const rj_btree *tree, size_t position, size_t *following)
+{
+    const node *at = tree->root;
+    while (!at->leaf)
+        at = at->links[find_child(at, &position)].child;
+    if (following)
+        *following = at->used - position;
+    return &at->keys[position];
+}
+
+static void free_under(node *top)
+{
+    for (uint32_t i = 0; !top->leaf && i < top->used; i++)
+        free_under(top->links[i].child);
+    free(top);
+}
+
+void rj_btree_free(rj_btree *tree)
+{
+    if (tree->root)
+        free_under(tree->root);
+    *tree = (rj_btree){0};
+}

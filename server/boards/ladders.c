@@ -1,0 +1,228 @@
+/* Which periods' ranks are in memory. Each is loaded when it is first asked for, stays while its
+ * period runs, and afterwards only until more recently read ones need the room.
+ *
+ * Loading can take a second, and the log moves on meanwhile. So the loader first leaves an empty
+ * ladder in place, in which the follower collects that period's changes; then it reads a snapshot;
+ * and at last it applies those of the changes that the snapshot did not hold. A ladder that cannot
+ * follow a change, for lack of memory or because its board was ranked anew, is simply dropped. */
+#include "server/base/clock.h"
+#include "server/boards/memory.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LOAD_ATTEMPTS = 4
+};
+
+static uint64_t new_stamp(void)
+{
+    static _Atomic uint64_t last;
+    return ++last;
+}
+
+/* Where that ladder is, or would be. */
+static size_t position_of(const rj_boards *boards, int64_t board, int64_t period)
+{
+    size_t low = 0, high = boards->ladder_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const rj_ranks *ranks = &boards->ladders[middle]->ranks;
+        if (ranks->ranking.board != board ? ranks->ranking.board < board : ranks->period < period)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static rj_ladder *find(const rj_boards *boards, int64_t board, int64_t period)
+{
+    size_t at = position_of(boards, board, period);
+    rj_ladder *ladder = at < boards->ladder_count ? boards->ladders[at] : NULL;
+    bool found = ladder && ladder->ranks.ranking.board == board && ladder->ranks.period == period;
+    return found ? ladder : NULL;
+}
+
+static void drop(rj_boards *boards, rj_ladder *ladder)
+{
+    size_t at = position_of(boards, ladder->ranks.ranking.board, ladder->ranks.period);
+    boards->ladder_count--;
+    memmove(boards->ladders + at, boards->ladders + at + 1,
+            (boards->ladder_count - at) * sizeof(rj_ladder *));
+    rj_ranks_free(&ladder->ranks);
+    rj_buffer_free(&ladder->backlog);
+    free(ladder);
+}
+
+static rj_ladder *add_empty(rj_boards *boards, int64_t board, int64_t period)
+{
+    if (boards->ladder_count == boards->ladder_capacity) {
+        size_t capacity = 2 * boards->ladder_capacity + 16;
+        rj_ladder **grown = realloc(boards->ladders, capacity * sizeof(rj_ladder *));
+        if (!grown)
+            return NULL;
+        boards->ladders = grown;
+        boards->ladder_capacity = capacity;
+    }
+    rj_ladder *ladder = malloc(sizeof *ladder);
+    if (!ladder)
+        return NULL;
+    *ladder = (rj_ladder){.ranks = {.ranking.board = board, .period = period}, .loading = true};
+    size_t at = position_of(boards, board, period);
+    memmove(boards->ladders + at + 1, boards->ladders + at,
+            (boards->ladder_count++ - at) * sizeof(rj_ladder *));
+    boards->ladders[at] = ladder;
+    return ladder;
+}
+
+/* Drops ended periods, the least recently read first, until the rest fit. */
+static void make_room(rj_boards *boards, const rj_ladder *kept, int64_t now)
+{
+    for (;;) {
+        size_t count = 0, entries = 0;
+        rj_ladder *oldest = NULL;
+        for (size_t i = 0; i < boards->ladder_count; i++) {
+            rj_ladder *ladder = boards->ladders[i];
+            if (ladder == kept || ladder->loading || ladder->ends > now)
+                continue;
+            count++;
+            entries += ladder->ranks.by_rank.size;
+            if (!oldest || ladder->used < oldest->used)
+                oldest = ladder;
+        }
+        if (!oldest || (count < RJ_MAX_PAST_PERIODS && entries <= RJ_MAX_PAST_ENTRIES))
+            return;
+        drop(boards, oldest);
+    }
+}
+
+/* False if the ladder is of no more use. */
+static bool follow(rj_ladder *ladder, const rj_change *change)
+{
+    if (ladder->loading) {
+        if (change->kind != RJ_CHANGE_NAME)
+            rj_buffer_add(&ladder->backlog, change, sizeof *change);
+        return true;
+    }
+    ladder->stamp = new_stamp();
+    if (change->number <= ladder->since || change->kind == RJ_CHANGE_NAME)
+        return true;
+    return change->kind == RJ_CHANGE_BEST && rj_ranks_set(&ladder->ranks, &change->best);
+}
+
+void rj_ladders_apply(rj_boards *boards, const rj_change *change)
+{
+    if (change->kind == RJ_CHANGE_BEST) {
+        rj_ladder *ladder = find(boards, change->board, change->best.period);
+        if (ladder && !follow(ladder, change))
+            drop(boards, ladder);
+        return;
+    }
+    for (size_t i = boards->ladder_count; i-- > 0;) {
+        rj_ladder *ladder = boards->ladders[i];
+        bool concerned =
+            change->kind == RJ_CHANGE_NAME ||
+            (change->kind == RJ_CHANGE_RANKING && change->board == ladder->ranks.ranking.board);
+        if (concerned && !follow(ladder, change))
+            drop(boards, ladder);
+    }
+}
+
+void rj_ladders_clear(rj_boards *boards)
+{
+    const rj_change everything = {.number = INT64_MAX, .kind = RJ_CHANGE_RANKING};
+    for (size_t i = boards->ladder_count; i-- > 0;)
+        if (!follow(boards->ladders[i], &everything))
+            drop(boards, boards->ladders[i]);
+}
+
+typedef struct {
+    rj_board board;
+    rj_ranks ranks;
+    int64_t since;
+    bool whole;
+} snapshot;
+
+static bool add_best(const rj_best *best, void *context)
+{
+    snapshot *read = context;
+    read->whole = rj_ranks_add(&read->ranks, best);
+    return read->whole;
+}
+
+static rj_status read_snapshot(rj_db *db, void *context, rj_error *error)
+{
+    snapshot *read = context;
+    read->since = rj_store_last_change(db);
+    rj_status status = rj_board_load(db, read->board.number, &read->board, error);
+    if (status != RJ_OK)
+        return status;
+    read->ranks.ranking = rj_board_ranking(&read->board);
+    rj_store_each_best(db, read->board.number, read->ranks.period, add_best, read);
+    return read->whole ? RJ_OK : rj_fail_memory(error);
+}
+
+static bool apply_backlog(rj_ladder *ladder)
+{
+    bool usable = !ladder->backlog.failed;
+    for (size_t at = 0; usable && at < ladder->backlog.size; at += sizeof(rj_change)) {
+        rj_change change;
+        memcpy(&change, ladder->backlog.data + at, sizeof change);
+        usable = follow(ladder, &change);
+    }
+    rj_buffer_free(&ladder->backlog);
+    return usable;
+}
+
+/* RJ_OK does not promise that the ladder is there afterwards. */
+static rj_status load(rj_boards *boards, const rj_board *board, int64_t period, rj_error *error)
+{
+    rj_ladder *ladder = add_empty(boards, board->number, period);
+    if (!ladder)
+        return rj_fail_memory(error);
+    snapshot read = {.board = *board, .ranks = ladder->ranks, .whole = true};
+    pthread_mutex_unlock(&boards->lock);
+    rj_status status = rj_store_read(boards->store, read_snapshot, &read, error);
+    pthread_mutex_lock(&boards->lock);
+
+    ladder->ranks = read.ranks;
+    ladder->ends = rj_period_end(&read.board, period);
+    ladder->since = read.since;
+    ladder->stamp = new_stamp();
+    ladder->loading = false;
+    if (status == RJ_OK && apply_backlog(ladder))
+        make_room(boards, ladder, rj_clock_now());
+    else
+        drop(boards, ladder);
+    pthread_cond_broadcast(&boards->loaded);
+    return status;
+}
+
+rj_ladder *rj_ladders_peek(rj_boards *boards, int64_t board, int64_t period)
+{
+    rj_ladder *ladder = find(boards, board, period);
+    if (!ladder || ladder->loading)
+        return NULL;
+    ladder->used = ++boards->askings;
+    return ladder;
+}
+
+rj_status rj_ladders_get(rj_boards *boards, const rj_board *board, int64_t period,
+                         rj_ladder **ladder, rj_error *error)
+{
+    rj_status status = RJ_OK;
+    for (int attempts = 0; status == RJ_OK;) {
+        *ladder = rj_ladders_peek(boards, board->number, period);
+        if (*ladder)
+            break;
+        if (find(boards, board->number, period))
+            pthread_cond_wait(&boards->loaded, &boards->lock);
+        else if (attempts++ < LOAD_ATTEMPTS)
+            status = load(boards, board, period, error);
+        else
+            status = rj_fail(error, RJ_OVERLOADED, "board \"%s\" is being ranked anew", board->id);
+    }
+    return status;
+}

@@ -1,0 +1,58 @@
+/* Each player's best run on a board in a period. */
+#ifndef RJ_STORE_BESTS_H
+#define RJ_STORE_BESTS_H
+
+#include "server/store/store.h"
+
+/* An accepted run, as ranks see it. */
+typedef struct {
+    int64_t period, player, run;
+    int64_t value, tiebreak; /* the metrics as they are, whatever the order */
+} rj_best;
+
+/* How a board ranks. */
+typedef struct {
+    int64_t board;
+    bool ascending, tiebreak_ascending;
+    unsigned outcomes; /* bit (1 << rj_outcome) for each that counts */
+} rj_ranking;
+
+/* Saves `run` if it beats its player's best, and says whether it did. */
+bool rj_store_offer_best(rj_db *db, const rj_ranking *ranking, const rj_best *run);
+/* Finds the best among a player's runs and saves it. Its run is 0 if they have none. */
+rj_best rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t period, int64_t player);
+void rj_store_rebuild_bests(rj_db *db, const rj_ranking *ranking);
+
+/* Is its player's best as good as `run`, or better? */
+bool rj_store_best_stands(rj_db *db, const rj_ranking *ranking, const rj_best *run);
+/* How many bests beat `run`, counted up to `limit`. */
+int64_t rj_store_count_better(rj_db *db, const rj_ranking *ranking, const rj_best *run,
+                              int64_t limit);
+/* Visits them by player until the visitor, which runs no statement, returns false. */
+void rj_store_each_best(rj_db *db, int64_t board, int64_t period,
+                        bool (*visit)(const rj_best *best, void *context), void *context);
+/* The last period before `before` that has entries, or INT64_MIN. */
+int64_t rj_store_previous_period(rj_db *db, int64_t board, int64_t before);
+/* Visits every board and period in which the player has a run. */
+void rj_store_each_period_played(rj_db *db, int64_t player,
+                                 void (*visit)(int64_t board, int64_t period, void *context),
+                                 void *context);
+
+/* What a listing shows of a run. Its text lives only during the visit. */
+typedef struct {
+    int64_t value, score, frames, submitted_at;
+    const char *outcome, *version, *stats, *name;
+    bool guest;
+} rj_listed_run;
+
+/* False, and no visit, unless the run is accepted and its player not banned. */
+bool rj_store_visit_listed(rj_db *db, int64_t run,
+                           void (*visit)(const rj_listed_run *run, void *context), void *context);
+
+/* Sets the tiebreak of every played run of the board to what `measure` makes of it. */
+void rj_store_measure_tiebreaks(rj_db *db, int64_t board,
+                                int64_t (*measure)(int64_t score, int64_t frames, const char *stats,
+                                                   void *context),
+                                void *context);
+
+#endif

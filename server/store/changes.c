@@ -1,0 +1,48 @@
+#include "server/store/changes.h"
+
+#include "server/store/db.h"
+
+enum {
+    TRIM_EVERY = 256 /* so that most changes cost no third statement */
+};
+
+void rj_store_add_change(rj_db *db, const rj_change *change)
+{
+    const rj_best *best = &change->best;
+    int64_t number = rj_db_number(
+        db, "UPDATE installation SET last_change = last_change + 1 RETURNING last_change", NULL, 0);
+    rj_db_run(db,
+              "INSERT INTO changes (number, kind, board, period, player, run, value, tiebreak)"
+              " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+              RJ_ARGS(RJ_INT(number), RJ_INT(change->kind), RJ_INT(change->board),
+                      RJ_INT(best->period), RJ_INT(best->player), RJ_INT(best->run),
+                      RJ_INT(best->value), RJ_INT(best->tiebreak)));
+    if (number % TRIM_EVERY == 0)
+        rj_db_run(db, "DELETE FROM changes WHERE number <= ?1",
+                  RJ_ARGS(RJ_INT(number + TRIM_EVERY - RJ_MAX_CHANGES)));
+}
+
+int64_t rj_store_last_change(rj_db *db)
+{
+    return rj_db_number(db, "SELECT last_change FROM installation", NULL, 0);
+}
+
+size_t rj_store_load_changes(rj_db *db, int64_t after, rj_change *changes, size_t limit)
+{
+    size_t count = 0;
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(after), RJ_INT(after + (int64_t)limit));
+    rj_rows *rows = rj_db_query(db,
+                                "SELECT number, kind, board, period, player, run, value, tiebreak"
+                                " FROM changes WHERE number > ?1 AND number <= ?2 ORDER BY number",
+                                arguments);
+    while (rj_rows_next(rows))
+        changes[count++] = (rj_change){
+            .number = rj_rows_int(rows, 0),
+            .kind = (rj_change_kind)rj_rows_int(rows, 1),
+            .board = rj_rows_int(rows, 2),
+            .best = {rj_rows_int(rows, 3), rj_rows_int(rows, 4), rj_rows_int(rows, 5),
+                     rj_rows_int(rows, 6), rj_rows_int(rows, 7)},
+        };
+    rj_rows_close(rows);
+    return count;
+}

@@ -1,0 +1,175 @@
+#include "server/store/players.h"
+
+#include "server/store/db.h"
+
+#include <sodium.h>
+
+#define SELECT_PLAYERS                                                                             \
+    "SELECT number, name, skeleton, shape, external_id, guest, banned FROM players"
+
+static bool next_player(rj_rows *rows, rj_player *player)
+{
+    if (!rj_rows_next(rows))
+        return false;
+    player->number = rj_rows_int(rows, 0);
+    rj_text_copy(player->name, sizeof player->name, rj_rows_text(rows, 1));
+    rj_text_copy(player->skeleton, sizeof player->skeleton, rj_rows_text(rows, 2));
+    rj_text_copy(player->shape, sizeof player->shape, rj_rows_text(rows, 3));
+    rj_text_copy(player->external_id, sizeof player->external_id, rj_rows_text(rows, 4));
+    player->guest = rj_rows_int(rows, 5) != 0;
+    player->banned = rj_rows_int(rows, 6) != 0;
+    return true;
+}
+
+static bool find_player(rj_db *db, const char *sql, rj_sql key, rj_player *player)
+{
+    const rj_sql *arguments = RJ_ARGS(key);
+    rj_rows *rows = rj_db_query(db, sql, arguments);
+    bool found = next_player(rows, player);
+    rj_rows_close(rows);
+    return found;
+}
+
+bool rj_player_load(rj_db *db, int64_t number, rj_player *player)
+{
+    return find_player(db, SELECT_PLAYERS " WHERE number = ?1", RJ_INT(number), player);
+}
+
+bool rj_store_find_player_by_token(rj_db *db, const rj_token_hash *token, rj_player *player)
+{
+    return find_player(db, SELECT_PLAYERS " WHERE token_hash = ?1",
+                       RJ_BLOB(token->bytes, sizeof token->bytes), player);
+}
+
+bool rj_store_find_external_player(rj_db *db, const char *external_id, rj_player *player)
+{
+    return find_player(db, SELECT_PLAYERS " WHERE external_id = ?1", RJ_TEXT(external_id), player);
+}
+
+/* `kind` keeps a name's marks apart from an external id's. */
+static rj_sql mark_of(char kind, const char *text)
+{
+    uint8_t key[crypto_shorthash_KEYBYTES] = {(uint8_t)kind}, hash[crypto_shorthash_BYTES];
+    uint64_t mark = 0;
+    crypto_shorthash(hash, (const uint8_t *)text, strlen(text), key);
+    for (size_t i = 0; i < sizeof hash; i++)
+        mark = mark << 8 | hash[i];
+    return RJ_INT(mark >> 1);
+}
+
+void rj_store_find_namesakes(rj_db *db, const rj_player *like, rj_namesakes *found)
+{
+    const rj_sql *arguments = RJ_ARGS(RJ_TEXT(like->skeleton), RJ_TEXT(like->shape),
+                                      mark_of('k', like->skeleton), mark_of('h', like->shape));
+    rj_rows *rows =
+        rj_db_query(db,
+                    "SELECT number, name, guest, banned FROM players WHERE skeleton = ?1"
+                    " UNION ALL SELECT number, name, guest, banned FROM players WHERE shape = ?2"
+                    " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?3"
+                    " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?4",
+                    arguments);
+    *found = (rj_namesakes){0};
+    while (rj_rows_next(rows)) {
+        int64_t number = rj_rows_int(rows, 0);
+        if (number == 0) {
+            found->erased_ban = true;
+        } else if (rj_rows_int(rows, 2)) {
+            found->guest = number;
+            rj_text_copy(found->guest_name, sizeof found->guest_name, rj_rows_text(rows, 1));
+            found->guest_banned = rj_rows_int(rows, 3) != 0;
+        } else if (number != like->number) {
+            found->registered = number;
+        }
+    }
+    rj_rows_close(rows);
+}
+
+void rj_store_each_player(rj_db *db, const rj_player_filter *filter,
+                          void (*visit)(const rj_player *player, void *context), void *context)
+{
+#define PAGE " number < ?1 ORDER BY number DESC LIMIT ?2"
+#define NAMED                                                                                      \
+    " number IN (SELECT number FROM players WHERE skeleton = ?3"                                   \
+    " UNION SELECT number FROM players WHERE shape = ?4) AND"
+    static const char *const statements[2][2] = {
+        {SELECT_PLAYERS " WHERE" PAGE, SELECT_PLAYERS " WHERE external_id = ?3 AND" PAGE},
+        {SELECT_PLAYERS " WHERE" NAMED PAGE,
+         SELECT_PLAYERS " WHERE external_id = ?5 AND" NAMED PAGE}};
+    rj_sql arguments[6] = {RJ_INT(filter->before ? filter->before : INT64_MAX),
+                           RJ_INT(filter->limit)};
+    size_t count = 2;
+    if (filter->like) {
+        arguments[count++] = RJ_TEXT(filter->like->skeleton);
+        arguments[count++] = RJ_TEXT(filter->like->shape);
+    }
+    if (filter->external_id)
+        arguments[count] = RJ_TEXT(filter->external_id);
+
+    rj_player player;
+    rj_rows *rows =
+        rj_db_query(db, statements[filter->like != NULL][filter->external_id != NULL], arguments);
+    while (next_player(rows, &player))
+        visit(&player, context);
+    rj_rows_close(rows);
+}
+
+static rj_sql shape_of(const rj_player *player)
+{
+    return RJ_TEXT(player->guest ? NULL : player->shape);
+}
+
+void rj_store_add_player(rj_db *db, const rj_player *player, const rj_token_hash *token)
+{
+    rj_db_run(db,
+              "INSERT INTO players (number, name, skeleton, shape, guest, external_id, token_hash)"
+              " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+              RJ_ARGS(RJ_INT(player->number), RJ_TEXT(player->name), RJ_TEXT(player->skeleton),
+                      shape_of(player), RJ_INT(player->guest),
+                      RJ_TEXT(player->external_id[0] ? player->external_id : NULL),
+                      RJ_BLOB(token ? token->bytes : NULL, sizeof token->bytes)));
+}
+
+void rj_store_update_player(rj_db *db, const rj_player *player)
+{
+    rj_db_run(db,
+              "UPDATE players SET name = ?2, skeleton = ?3, shape = ?4, banned = ?5"
+              " WHERE number = ?1",
+              RJ_ARGS(RJ_INT(player->number), RJ_TEXT(player->name), RJ_TEXT(player->skeleton),
+                      shape_of(player), RJ_INT(player->banned)));
+}
+
+void rj_store_set_token(rj_db *db, int64_t player, const rj_token_hash *token)
+{
+    rj_db_run(db, "UPDATE players SET token_hash = ?2 WHERE number = ?1",
+              RJ_ARGS(RJ_INT(player), RJ_BLOB(token->bytes, sizeof token->bytes)));
+}
+
+void rj_store_delete_player(rj_db *db, int64_t number)
+{
+    rj_db_run(db, "DELETE FROM players WHERE number = ?1", RJ_ARGS(RJ_INT(number)));
+}
+
+static void add_mark(rj_db *db, int64_t player, char kind, const char *text)
+{
+    if (text[0])
+        rj_db_run(db, "INSERT INTO erased_bans (mark, player) VALUES (?1, ?2)",
+                  RJ_ARGS(mark_of(kind, text), RJ_INT(player)));
+}
+
+void rj_store_add_erased_ban(rj_db *db, const rj_player *player)
+{
+    add_mark(db, player->number, 'k', player->skeleton);
+    add_mark(db, player->number, 'h', player->shape);
+    add_mark(db, player->number, 'x', player->external_id);
+}
+
+bool rj_store_external_id_banned(rj_db *db, const char *external_id)
+{
+    return rj_db_number(db, "SELECT 1 FROM erased_bans WHERE mark = ?1 LIMIT 1",
+                        RJ_ARGS(mark_of('x', external_id)), 0) != 0;
+}
+
+bool rj_store_lift_erased_ban(rj_db *db, int64_t player)
+{
+    return rj_db_run(db, "DELETE FROM erased_bans WHERE player = ?1", RJ_ARGS(RJ_INT(player))) > 0;
+}

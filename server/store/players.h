@@ -1,0 +1,59 @@
+/* Players, and the bans that outlast them. */
+#ifndef RJ_STORE_PLAYERS_H
+#define RJ_STORE_PLAYERS_H
+
+#include "server/store/store.h"
+
+typedef struct rj_player {
+    int64_t number; /* 0: a guest who has not been looked up, or is new */
+    char name[RJ_MAX_NAME_BYTES + 1];
+    /* Names look alike if either is equal: server/players/names.c. A stored guest has no shape. */
+    char skeleton[RJ_MAX_SKELETON_BYTES + 1], shape[RJ_MAX_SKELETON_BYTES + 1];
+    char external_id[RJ_MAX_EXTERNAL_ID + 1]; /* "" for none */
+    bool guest, banned;
+} rj_player;
+
+typedef struct {
+    uint8_t bytes[32];
+} rj_token_hash;
+
+bool rj_player_load(rj_db *db, int64_t number, rj_player *player);
+bool rj_store_find_player_by_token(rj_db *db, const rj_token_hash *token, rj_player *player);
+bool rj_store_find_external_player(rj_db *db, const char *external_id, rj_player *player);
+
+/* Who has a name like this one? */
+typedef struct {
+    int64_t registered; /* a player other than `like` itself, or 0 */
+    int64_t guest;
+    char guest_name[RJ_MAX_NAME_BYTES + 1];
+    bool guest_banned;
+    bool erased_ban; /* a banned player had it, and was erased */
+} rj_namesakes;
+
+void rj_store_find_namesakes(rj_db *db, const rj_player *like, rj_namesakes *found);
+
+typedef struct {
+    const rj_player *like;   /* those with a name like theirs, unless NULL */
+    const char *external_id; /* unless NULL */
+    int64_t before;          /* a player's number, or 0 */
+    int64_t limit;
+} rj_player_filter;
+
+/* Newest first. */
+void rj_store_each_player(rj_db *db, const rj_player_filter *filter,
+                          void (*visit)(const rj_player *player, void *context), void *context);
+
+/* `token` may be NULL. */
+void rj_store_add_player(rj_db *db, const rj_player *player, const rj_token_hash *token);
+/* Saves the name and the ban. */
+void rj_store_update_player(rj_db *db, const rj_player *player);
+void rj_store_set_token(rj_db *db, int64_t player, const rj_token_hash *token);
+/* With their runs and tickets, but not their bests. */
+void rj_store_delete_player(rj_db *db, int64_t number);
+
+void rj_store_add_erased_ban(rj_db *db, const rj_player *player);
+bool rj_store_external_id_banned(rj_db *db, const char *external_id);
+/* False if that player left none. */
+bool rj_store_lift_erased_ban(rj_db *db, int64_t player);
+
+#endif
