@@ -56,7 +56,7 @@ static inline bool shmup_box_holds(shmup_box box, int32_t x, int32_t y)
     return across & along; /* not &&, whose branch would often be guessed wrong */
 }
 
-/* In 1/SINE_ONE, within 0.1%: a parabola over each half turn, bent towards its own square. */
+/* In 1/SINE_ONE, within 0.2%: a parabola over each half turn, bent towards its own square. */
 static inline int32_t shmup_sine(int32_t angle)
 {
     uint32_t along = (uint32_t)angle % (TURN / 2);
