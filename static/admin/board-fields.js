@@ -29,7 +29,7 @@ export const FIELD_GROUPS = {
     { name: "outcomes", kind: "list", help: "of playing, won and lost" },
     { name: "reset", help: 'never, daily, weekly, monthly or {"every", "from"}' },
     { name: "grace", help: "seconds that an ended period takes runs" },
-    { name: "keep", help: "runs for each player and period; empty keeps all" },
+    { name: "keep", help: "runs for each player and period, or all" },
     { name: "closed", choices: YES_NO, help: "takes no more runs" },
   ],
   Cheating: [

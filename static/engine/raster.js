@@ -49,7 +49,8 @@ export class Raster {
     const { background, shapes } = scene;
     this.left = windowStart(scene.focusX, this.width, scene.width);
     this.top = windowStart(scene.focusY, this.height, scene.height);
-    this.bytes.set([background >>> 24, (background >> 16) & 255, (background >> 8) & 255, 255]);
+    this.bytes.set([0, 0, 0, 255]);
+    this.#fill(0, 0, 1, 1, background);
     this.#words.fill(this.#words[0]);
     for (let at = 0; at < shapes.length; at += SHAPE_WORDS) this.#shape(scene, at, shapes[at + 5]);
   }
@@ -123,8 +124,11 @@ export class Raster {
   /** @type {(x: number, y: number, w: number, h: number, color: number) => void} */
   #line(x, y, w, h, color) {
     const steps = Math.min(Math.max(Math.abs(w), Math.abs(h), 1), MAX_LINE);
+    // A tie between two pixels goes to the right of the way of travel.
+    const nearest = (/** @type {number} */ place, /** @type {boolean} */ up) =>
+      up ? Math.round(place) : -Math.round(-place);
     for (let step = 0; step <= steps; step++)
-      this.#fill(x + Math.trunc((w * step) / steps), y + Math.trunc((h * step) / steps), 1, 1, color);
+      this.#fill(x + nearest((w * step) / steps, h < 0), y + nearest((h * step) / steps, w > 0), 1, 1, color);
   }
 
   /** @type {(sprite: import("./core.js").Sprite, x: number, y: number, w: number, h: number, tint: number) => void} */
@@ -135,7 +139,7 @@ export class Raster {
     for (let row = 0; row < height; row++) {
       for (let column = 0; column < width; column++) {
         const color = pixels[(h < 0 ? height - 1 - row : row) * width + (w < 0 ? width - 1 - column : column)];
-        if (color) this.#fill(left + column * across, top + row * down, across, down, tint || color);
+        if (color & 255) this.#fill(left + column * across, top + row * down, across, down, tint || color);
       }
     }
   }

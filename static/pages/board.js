@@ -1,5 +1,5 @@
 // A board: one page of one period's entries.
-import { api, findGame, loadEntries, loadGames, orNothing } from "../lib/api.js";
+import { api, findGame, loadEntries, loadGames } from "../lib/api.js";
 import { boardRules, clock, counted, date, metricName, metricValue, number, relative } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
@@ -64,8 +64,8 @@ function entryColumns(board, game) {
 function Standings({ board, game, query }) {
   const { period, cursor, around, limit } = query;
   const page = useLoad(async () => {
-    const asked = loadEntries(board.id, { period, cursor, around, limit });
-    return (await (around ? asked.catch(orNothing) : asked)) ?? loadEntries(board.id, { period, limit });
+    const asked = await loadEntries(board.id, { period, cursor, around, limit });
+    return around && asked.entries.length === 0 ? loadEntries(board.id, { period, limit }) : asked;
   }, [board, period, cursor, around, limit]);
   const focus = around ?? identity.player?.id;
   const isFocus = (/** @type {Entry} */ entry) => entry.player.id === focus;

@@ -65,7 +65,7 @@ function Showcase({ best }) {
   const playback = usePlayback(best, { frame, play: true, loop: true }).value;
   useChanges(playback);
   const core = playback?.track.core;
-  if (!core?.hasScene) return null;
+  if (!playback || !core?.hasScene) return null;
   return html`<figure class="showcase">
     <${Screen} core=${core} moment=${playback.track.frame}>${canPlay(best.game) && html`<${Hud} core=${core} />`}<//>
     <figcaption class="row">

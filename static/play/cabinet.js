@@ -116,7 +116,7 @@ export function Cabinet({ session, ghost, again, paused, over }) {
     sound.toggle();
     setSoundOn(sound.on);
   };
-  /** @type {Parameters<typeof Screen>[0]["decorate"]} */
+  /** @param {import("../engine/raster.js").Raster} raster */
   function haunt(raster) {
     if (rival && ghost.frame < ghost.frames)
       raster.silhouette(rival.scene(), readHud(rival).ships.map(({ id }) => id), GHOST_COLOR);

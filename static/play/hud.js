@@ -30,12 +30,13 @@ export function Hud({ core, children }) {
         ${game.chain > 1 && html`<div class="hud-chain">chain ${game.chain} ×${game.multiplier}</div>`}
         ${children}
       </div>
-      <div>stage ${game.loop > 0 && `${game.loop + 1}-`}${game.stage}</div>
+      <div>stage ${game.loop > 1 && `${game.loop}-`}${game.stage}</div>
     </div>
     ${boss &&
     html`<div class="hud-boss">
       <meter value=${boss.health} max=${boss.max_health} aria-label="Boss health" />${boss.seconds_left}
     </div>`}
+    ${game.warning > 0 && html`<div class="hud-warning">Warning</div>`}
     <div class="hud-line hud-foot">
       ${ships.map(
         ({ fields }) => html`<div>
