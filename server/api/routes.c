@@ -6,6 +6,8 @@ enum {
     UNLIMITED = RJ_ROUTE_UNLIMITED,
     SLOW = RJ_ROUTE_SLOW,
     INSTANT = RJ_ROUTE_INSTANT,
+    READS = RJ_ROUTE_READS,
+    LONG_URL = RJ_ROUTE_LONG_URL,
 };
 
 const rj_route rj_api_routes[] = {
@@ -47,12 +49,12 @@ const rj_route rj_api_routes[] = {
     {"POST", "/v1/admin/reverify", rj_api_start_reverify, ADMIN, NULL},
     {"GET", "/v1/admin/reverify/{job}", rj_api_get_reverify, ADMIN, NULL},
     {"POST", "/v1/admin/games/reload", rj_api_reload_games, ADMIN, NULL},
-    {"PUT", "/v1/admin/gamejolt/{game_id}", rj_api_put_gamejolt, ADMIN, NULL},
+    {"PUT", "/v1/admin/gamejolt/{game_id}", rj_api_put_gamejolt, ADMIN | LONG_URL, NULL},
     {"DELETE", "/v1/admin/gamejolt/{game_id}", rj_api_delete_gamejolt, ADMIN, NULL},
     {"GET", "/v1/admin/audit", rj_api_list_events, ADMIN, NULL},
 
-    {"GET", "/api/game/v1_2/*", rj_api_gamejolt, SLOW, NULL},
-    {"POST", "/api/game/v1_2/*", rj_api_gamejolt, 0, NULL},
+    {"GET", "/api/game/v1_2/*", rj_api_gamejolt, SLOW | LONG_URL, NULL},
+    {"POST", "/api/game/v1_2/*", rj_api_gamejolt, READS | LONG_URL, NULL},
 
     {"GET", "/healthz", rj_api_health, UNLIMITED | INSTANT, NULL},
     {"GET", "/readyz", rj_api_ready, UNLIMITED | INSTANT, NULL},

@@ -37,6 +37,7 @@ typedef struct {
     int64_t body_memory;                   /* in bytes, for all request bodies together */
     const char *trusted_proxies;
     const char *tls_cert, *tls_key;
+    bool tls_long_urls;
     int log_format, log_level; /* an rj_log_format and an rj_log_level */
 
     const char *url; /* of the server that `admin` talks to */

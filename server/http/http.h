@@ -1,6 +1,6 @@
 /* Requests, replies and routes. Nothing here knows a game.
  *
- * The threads that serve sockets never wait. A route's `handler` runs on a thread of a bounded
+ * The thread that serves sockets never waits. A route's `handler` runs on a thread of a bounded
  * pool while its connection is suspended, so it can be written straight down and may wait for the
  * disk or a worker. Reads and writes have separate pools, so neither can starve the other. */
 #ifndef RJ_HTTP_H
@@ -15,7 +15,7 @@
 typedef struct rj_app rj_app;
 
 typedef struct rj_request {
-    const char *method;
+    const char *method;    /* GET for HEAD too */
     const char *path;      /* decoded, without a slash at the end */
     const char *raw_uri;   /* exactly as it was sent, with its query */
     const char *params[2]; /* what the route's {words} and * stood for */
@@ -54,6 +54,7 @@ typedef struct rj_reply {
     rj_page *page; /* instead of the above; the reply takes over one reference */
     rj_error error;
     rj_buffer members; /* more members for the problem, written with keys as in an object */
+    rj_buffer headers; /* see rj_reply_header */
 } rj_reply;
 
 void rj_reply_header(rj_reply *reply, const char *name, const char *value);
@@ -67,6 +68,8 @@ enum {
     RJ_ROUTE_UNLIMITED = 2, /* no rate limit on the address: health, and seals */
     RJ_ROUTE_SLOW = 4,      /* a GET that waits for workers or writes: it uses the write pool */
     RJ_ROUTE_INSTANT = 8,   /* the handler never waits, so it runs on the socket's thread */
+    RJ_ROUTE_LONG_URL = 16, /* its clients send long URLs, which need a fresh connection */
+    RJ_ROUTE_READS = 32,    /* counts as a read whatever its method: see rj_request_charge_write */
 };
 
 typedef struct {
@@ -92,5 +95,10 @@ void rj_http_stop(rj_http *http);
  * when `subject` (any number that names one) has had `per_minute` already. */
 rj_status rj_request_charge(const rj_request *request, int64_t subject, int64_t per_minute,
                             rj_reply *reply);
+/* Counts a write against the address's limit, for a GET that writes or a batch of writes. */
+rj_status rj_request_charge_write(const rj_request *request, rj_reply *reply);
+
+/* Appends the figures of the server that took this request, for Prometheus. */
+void rj_request_write_metrics(const rj_request *request, rj_buffer *out);
 
 #endif

@@ -1,0 +1,171 @@
+/* What the files of this folder share.
+ *
+ * One thread, the loop, owns every socket and everything below. It accepts connections itself and
+ * drives libmicrohttpd, so limits need no locks. The one exception is an exchange whose connection
+ * is RJ_WORKING: that belongs to a thread of a pool, until it comes back through `finished`.
+ *
+ *   server.c       starts, loops and stops
+ *   connections.c  who may connect, for how long, and who makes room
+ *   admission.c    from a request's headers to a route, or to a refusal
+ *   body.c         receives a body within the memory that all share, and inflates it
+ *   exchange.c     libmicrohttpd's callbacks: the order in which those happen
+ *   request.c, reply.c   what handlers call */
+#ifndef RJ_HTTP_INTERNAL_H
+#define RJ_HTTP_INTERNAL_H
+
+#include "server/http/addresses.h"
+#include "server/http/http.h"
+#include "server/http/rates.h"
+#include "server/http/threads.h"
+
+#include <microhttpd.h>
+#include <stdatomic.h>
+
+/* What one address holds now. It lives while a connection or a request refers to it. */
+typedef struct rj_client {
+    LIST_ENTRY(rj_client) link;
+    rj_address address;
+    int64_t references, connections, requests;
+    size_t body_bytes;
+} rj_client;
+
+/* One request and its reply. */
+typedef struct {
+    rj_request request; /* first: handlers are given a pointer to it */
+    struct rj_connection *connection;
+    rj_reply reply;
+    rj_status status; /* a refusal, or what the handler gave */
+    const rj_route *route;
+    unsigned flags;     /* of the route, or of the path's routes where there is none */
+    const char *method; /* as it was sent */
+    rj_client *client;  /* once it has a body or a thread */
+    const char *authorization, *encoding, *if_none_match;
+    char token[RJ_MAX_BEARER + 2]; /* "" for none; one that is too long is cut to a wrong one */
+    int64_t length;                /* Content-Length; -1 for a chunked body */
+    bool begun, wants_continue, unread; /* unread: refused while its body may be on the way */
+    rj_buffer body;
+    size_t received, charged; /* bytes that came, and that count against the body memory */
+    size_t inflated;          /* more of the latter, which a thread of a pool has taken */
+    int64_t started;          /* in microticks */
+    char id[17];
+    rj_task task;
+    struct MHD_Response *response;
+    size_t response_size;
+} rj_exchange;
+
+typedef enum {
+    RJ_WAITING,      /* for a request's headers, or for the end of a refused body */
+    RJ_TRANSFERRING, /* a body or a reply */
+    RJ_WORKING,
+    RJ_HANDED,  /* to libmicrohttpd, which has yet to say that it has it */
+    RJ_DROPPED, /* shut down, and about to be closed */
+    RJ_PHASE_COUNT
+} rj_phase;
+
+typedef struct rj_connection {
+    rj_http *http;
+    TAILQ_ENTRY(rj_connection) link;
+    rj_phase phase;
+    int64_t since; /* in ticks */
+    int socket;
+    struct MHD_Connection *handle; /* NULL before its first line, and while it lingers */
+    bool roomy, lingers, from_proxy;
+    struct sockaddr_storage peer;
+    rj_client *client;
+    rj_ip ip; /* of the latest request's client */
+    char ip_text[INET6_ADDRSTRLEN];
+    rj_buffer uri, path; /* `path` also holds the route's parameters */
+    rj_exchange exchange;
+} rj_connection;
+
+typedef enum {
+    RJ_POOL_READ,
+    RJ_POOL_WRITE,
+    RJ_POOL_BULK,
+    RJ_POOL_ADMIN,
+    RJ_POOL_COUNT
+} rj_pool_kind;
+
+struct rj_http {
+    const rj_settings *settings;
+    const rj_route *routes;
+    rj_app *app;
+    char url[300];
+    rj_proxies proxies;
+    rj_rates *rates;
+    rj_buffer certificate, key;
+    uint8_t token_hash[32];
+    uint64_t next_id, client_key;
+
+    int listener, poller, bell;
+    struct MHD_Daemon *daemon, *roomy_daemon;
+    struct MHD_Response *out_of_memory;
+    pthread_t loop;
+    int64_t now; /* in ticks, at the start of this turn of the loop */
+    int64_t max_connections, roomy_count;
+    bool draining;
+    int64_t drain_deadline;
+    TAILQ_HEAD(, rj_connection) phases[RJ_PHASE_COUNT]; /* each from the oldest */
+    LIST_HEAD(, rj_client) clients[1024];
+
+    /* Other threads use these too. */
+    _Atomic int64_t phase_counts[RJ_PHASE_COUNT], dropped_total;
+    atomic_size_t body_bytes;
+    atomic_bool stop;
+    rj_threads pools[RJ_POOL_COUNT];
+    pthread_mutex_t finished_lock;
+    STAILQ_HEAD(rj_tasks, rj_task) finished;
+};
+
+/* ---- connections.c ---- */
+
+/* Takes some of those that wait at the listener. False if the system has no room for more. */
+bool rj_connections_accept(rj_http *http);
+/* Something came on a socket that libmicrohttpd does not have. */
+void rj_connection_ready(rj_connection *connection);
+void rj_connection_enter(rj_connection *connection, rj_phase phase);
+void rj_connection_notify(void *http, struct MHD_Connection *handle, void **context,
+                          enum MHD_ConnectionNotificationCode code);
+/* Drops those whose time is up. */
+void rj_connections_expire(rj_http *http);
+/* At the end of a turn: frees what was dropped. Gives how many are left. */
+int64_t rj_connections_tidy(rj_http *http);
+/* NULL when out of memory. */
+rj_client *rj_client_hold(rj_http *http, rj_address address);
+void rj_client_release(rj_client *client);
+
+/* ---- admission.c ---- */
+
+/* Fills the request but for its body. A preflight has no route, and its reply is ready. */
+rj_status rj_exchange_admit(rj_exchange *exchange, const char *method, const char *path);
+rj_status rj_exchange_charge(const rj_exchange *exchange, rj_rate_kind kind, uint64_t subject,
+                             int64_t limit, rj_reply *reply);
+
+/* ---- body.c ---- */
+
+rj_status rj_body_receive(rj_exchange *exchange, const char *data, size_t size);
+/* On the handler's thread: undoes any Content-Encoding and gives the request its body. */
+rj_status rj_body_finish(rj_exchange *exchange);
+void rj_body_release(rj_exchange *exchange);
+
+/* ---- exchange.c ---- */
+
+void *rj_exchange_open(void *http, const char *uri, struct MHD_Connection *handle);
+enum MHD_Result rj_exchange_step(void *http, struct MHD_Connection *handle, const char *path,
+                                 const char *method, const char *version, const char *data,
+                                 size_t *size, void **context);
+void rj_exchange_completed(void *http, struct MHD_Connection *handle, void **context,
+                           enum MHD_RequestTerminationCode why);
+void rj_exchange_clear(rj_exchange *exchange);
+/* Resumes the connections whose handlers have finished. */
+void rj_exchanges_resume(rj_http *http);
+
+/* ---- reply.c ---- */
+
+/* Turns `status` and `reply` into `response`, which is NULL when out of memory. */
+void rj_reply_finish(rj_exchange *exchange);
+void rj_reply_free(rj_reply *reply);
+/* A problem for when there is no request or no memory. `text` has room for 512 bytes. */
+size_t rj_reply_bare_problem(char *text, rj_status status, const char *detail);
+
+#endif

@@ -1,0 +1,325 @@
+/* Starts the server, runs its loop and stops it. */
+#include "server/http/internal.h"
+
+#include "server/base/clock.h"
+#include "server/base/files.h"
+#include "server/base/log.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The URL, and room for the read buffer's last growth, the headers and the reply's head. */
+#define ROOMY_HEAD (RJ_MAX_URL + RJ_MAX_URL / 2)
+#define PEM_SIZE (1024 * 1024)
+#define SWEEP_TIME 250
+
+/* When the loop next has something to do by the clock, in ticks. */
+typedef struct {
+    int64_t sweep, roomy;
+    bool deaf;       /* the listener is not watched, for want of descriptors */
+    bool roomy_busy; /* the roomy daemon has something to do when its time comes */
+} schedule;
+
+static bool watch(rj_http *http, int change, int file, uint32_t events, void *tag)
+{
+    struct epoll_event event = {.events = events, .data.ptr = tag};
+    return epoll_ctl(http->poller, change, file, &event) == 0;
+}
+
+static int poller_of(struct MHD_Daemon *daemon)
+{
+    return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
+
+static bool has_work(struct MHD_Daemon *daemon)
+{
+    MHD_UNSIGNED_LONG_LONG wait;
+    return MHD_get_timeout(daemon, &wait) == MHD_YES && wait == 0;
+}
+
+/* libmicrohttpd searches a line from its start whenever more of it comes, so a client that trickles
+ * a long one costs much. The roomy daemon therefore gets a quarter of the loop's time at most. */
+static void run_roomy(rj_http *http, schedule *next)
+{
+    if (http->roomy_count == 0 && !next->roomy_busy)
+        return;
+    next->roomy_busy = true;
+    if (http->now < next->roomy && TAILQ_EMPTY(&http->phases[RJ_HANDED]))
+        return;
+    int64_t before = rj_clock_microticks();
+    MHD_run(http->roomy_daemon);
+    int64_t after = rj_clock_microticks();
+    next->roomy = (after + 3 * (after - before)) / 1000;
+    next->roomy_busy = has_work(http->roomy_daemon);
+    watch(http, EPOLL_CTL_MOD, poller_of(http->roomy_daemon), EPOLLIN | EPOLLONESHOT,
+          &http->roomy_daemon);
+}
+
+static void begin_draining(rj_http *http)
+{
+    http->draining = true;
+    http->drain_deadline = http->now + RJ_MAX_DRAIN_SECONDS * RJ_SECOND;
+    epoll_ctl(http->poller, EPOLL_CTL_DEL, http->listener, NULL);
+    close(http->listener);
+    http->listener = -1;
+}
+
+static void handle_event(rj_http *http, void *tag, schedule *next)
+{
+    eventfd_t rings;
+    if (tag == &http->listener) {
+        if (!rj_connections_accept(http))
+            next->deaf = watch(http, EPOLL_CTL_MOD, http->listener, 0, tag);
+    } else if (tag == &http->bell) {
+        eventfd_read(http->bell, &rings);
+        rj_exchanges_resume(http);
+    } else if (tag == &http->roomy_daemon) {
+        next->roomy_busy = true;
+    } else if (tag != &http->daemon) {
+        rj_connection_ready(tag);
+    }
+}
+
+static void *run_loop(void *server)
+{
+    rj_http *http = server;
+    schedule next = {0};
+    for (int64_t open = 0; open > 0 || !http->draining; open = rj_connections_tidy(http)) {
+        int64_t wait = open > 0 || next.deaf ? SWEEP_TIME : -1;
+        if (has_work(http->daemon))
+            wait = 0;
+        else if (next.roomy_busy)
+            wait = next.roomy > http->now ? 1 : 0;
+        struct epoll_event events[64];
+        int count = epoll_wait(http->poller, events, RJ_COUNT(events), (int)wait);
+        http->now = rj_clock_ticks();
+        for (int i = 0; i < count; i++)
+            handle_event(http, events[i].data.ptr, &next);
+        MHD_run(http->daemon);
+        run_roomy(http, &next);
+
+        if (http->stop && !http->draining)
+            begin_draining(http);
+        if (http->draining || http->now >= next.sweep) {
+            next.sweep = http->now + SWEEP_TIME;
+            rj_connections_expire(http);
+            if (next.deaf && !http->draining)
+                next.deaf = !watch(http, EPOLL_CTL_MOD, http->listener, EPOLLIN, &http->listener);
+        }
+    }
+    return NULL;
+}
+
+static struct MHD_Daemon *start_daemon(rj_http *http, size_t head_size, bool tls)
+{
+    struct MHD_OptionItem certificate[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, http->certificate.data},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, http->key.data},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME;
+    /* clang-format off */
+    return MHD_start_daemon(flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, rj_exchange_step, http,
+        MHD_OPTION_NOTIFY_CONNECTION, rj_connection_notify, http,
+        MHD_OPTION_URI_LOG_CALLBACK, rj_exchange_open, http,
+        MHD_OPTION_NOTIFY_COMPLETED, rj_exchange_completed, http,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, head_size,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT32_MAX,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)http->settings->idle_timeout,
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+        MHD_OPTION_ARRAY, &certificate[tls ? 0 : RJ_COUNT(certificate) - 1],
+        MHD_OPTION_END);
+    /* clang-format on */
+}
+
+static rj_status start_daemons(rj_http *http, rj_error *error)
+{
+    const rj_settings *settings = http->settings;
+    const char *key = settings->tls_key ? settings->tls_key : settings->tls_cert;
+    bool tls = settings->tls_cert != NULL;
+    if (key && !tls)
+        return rj_fail(error, RJ_INVALID_REQUEST, "--tls-key needs --tls-cert");
+    if (tls && (rj_file_read(settings->tls_cert, PEM_SIZE, &http->certificate, error) != RJ_OK ||
+                rj_file_read(key, PEM_SIZE, &http->key, error) != RJ_OK))
+        return RJ_INVALID_REQUEST;
+
+    http->daemon =
+        start_daemon(http, tls && settings->tls_long_urls ? ROOMY_HEAD : RJ_MAX_HEAD, tls);
+    if (!http->daemon && tls)
+        return rj_fail(error, RJ_INVALID_REQUEST,
+                       "cannot serve HTTPS: %s must hold a PEM certificate, and %s its private key "
+                       "with no password",
+                       settings->tls_cert, key);
+    http->roomy_daemon = start_daemon(http, ROOMY_HEAD, false);
+
+    char problem[512];
+    size_t size = rj_reply_bare_problem(problem, RJ_OVERLOADED, "out of memory");
+    struct MHD_Response *spare =
+        MHD_create_response_from_buffer(size, problem, MHD_RESPMEM_MUST_COPY);
+    http->out_of_memory = spare;
+    if (!http->daemon || !http->roomy_daemon || !spare ||
+        MHD_add_response_header(spare, "Content-Type", "application/problem+json") != MHD_YES ||
+        MHD_add_response_header(spare, "Access-Control-Allow-Origin", "*") != MHD_YES ||
+        MHD_add_response_header(spare, "Retry-After", "1") != MHD_YES)
+        return rj_fail(error, RJ_OVERLOADED, "cannot start the HTTP server: %s", strerror(errno));
+    return RJ_OK;
+}
+
+/* Connections must leave descriptors for the database and the workers. */
+static int64_t allow_connections(int64_t wanted)
+{
+    const rlim_t others = 512;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return wanted;
+    if (files.rlim_cur < (rlim_t)wanted + others) {
+        files.rlim_cur = (rlim_t)wanted + others;
+        files.rlim_cur = files.rlim_cur < files.rlim_max ? files.rlim_cur : files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    int64_t room =
+        (int64_t)(files.rlim_cur > 2 * others ? files.rlim_cur - others : files.rlim_cur / 2);
+    if (room >= wanted)
+        return wanted;
+    rj_log(RJ_LOG_WARN,
+           "the limit on open files (ulimit -n) leaves room for %" PRId64 " connections", room);
+    return room;
+}
+
+static rj_status check_settings(const rj_settings *settings, rj_error *error)
+{
+    const char *token = settings->admin_token, *url = settings->public_url;
+    size_t length = 0;
+    while (token && token[length] > ' ' && token[length] <= '~')
+        length++;
+    if (length == 0 || length > RJ_MAX_BEARER || token[length])
+        return rj_fail(error, RJ_INVALID_REQUEST,
+                       "the admin token must be 1 to %d ASCII characters, with no spaces",
+                       RJ_MAX_BEARER);
+    if (url && ((strncmp(url, "http://", 7) != 0 && strncmp(url, "https://", 8) != 0) ||
+                strpbrk(url, " ?#")))
+        return rj_fail(error, RJ_INVALID_REQUEST,
+                       "--public-url: \"%s\" is not a URL such as https://scores.example.com", url);
+    return RJ_OK;
+}
+
+static rj_status open_loop(rj_http *http, rj_error *error)
+{
+    http->poller = epoll_create1(EPOLL_CLOEXEC);
+    http->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (!watch(http, EPOLL_CTL_ADD, http->listener, EPOLLIN, &http->listener) ||
+        !watch(http, EPOLL_CTL_ADD, http->bell, EPOLLIN, &http->bell) ||
+        !watch(http, EPOLL_CTL_ADD, poller_of(http->daemon), EPOLLIN, &http->daemon) ||
+        !watch(http, EPOLL_CTL_ADD, poller_of(http->roomy_daemon), EPOLLIN | EPOLLONESHOT,
+               &http->roomy_daemon))
+        return rj_fail(error, RJ_OVERLOADED, "cannot watch sockets: %s", strerror(errno));
+    int failure = pthread_create(&http->loop, NULL, run_loop, http);
+    if (failure != 0)
+        return rj_fail(error, RJ_OVERLOADED, "cannot start a thread: %s", strerror(failure));
+    return RJ_OK;
+}
+
+static rj_http *make_server(const rj_settings *settings, const rj_route *routes, rj_app *app)
+{
+    static const unsigned threads[RJ_POOL_COUNT] = {RJ_MAX_READ_THREADS, RJ_MAX_WRITE_THREADS,
+                                                    RJ_MAX_BULK_THREADS, RJ_MAX_ADMIN_THREADS};
+    rj_http *http = calloc(1, sizeof *http);
+    if (!http || sodium_init() < 0 || !(http->rates = rj_rates_open())) {
+        free(http);
+        return NULL;
+    }
+    http->settings = settings;
+    http->routes = routes;
+    http->app = app;
+    http->listener = http->poller = http->bell = -1;
+    http->max_connections = allow_connections(settings->max_connections);
+    randombytes_buf(&http->next_id, sizeof http->next_id);
+    randombytes_buf(&http->client_key, sizeof http->client_key);
+    http->client_key |= 1;
+    crypto_generichash(http->token_hash, sizeof http->token_hash,
+                       (const uint8_t *)settings->admin_token, strlen(settings->admin_token), NULL,
+                       0);
+    pthread_mutex_init(&http->finished_lock, NULL);
+    STAILQ_INIT(&http->finished);
+    for (int phase = 0; phase < RJ_PHASE_COUNT; phase++)
+        TAILQ_INIT(&http->phases[phase]);
+    for (int pool = 0; pool < RJ_POOL_COUNT; pool++)
+        rj_threads_open(&http->pools[pool], threads[pool]);
+    return http;
+}
+
+static void free_server(rj_http *http)
+{
+    for (int pool = 0; pool < RJ_POOL_COUNT; pool++)
+        rj_threads_close(&http->pools[pool]);
+    if (http->daemon)
+        MHD_stop_daemon(http->daemon);
+    if (http->roomy_daemon)
+        MHD_stop_daemon(http->roomy_daemon);
+    if (http->out_of_memory)
+        MHD_destroy_response(http->out_of_memory);
+    const int files[] = {http->listener, http->poller, http->bell};
+    for (size_t i = 0; i < RJ_COUNT(files); i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    rj_log_stop();
+    rj_rates_close(http->rates);
+    rj_buffer_free(&http->certificate);
+    rj_buffer_free(&http->key);
+    free(http);
+}
+
+rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_app *app,
+                        rj_http **result, rj_error *error)
+{
+    rj_status status = check_settings(settings, error);
+    if (status != RJ_OK)
+        return status;
+    rj_http *http = make_server(settings, routes, app);
+    if (!http)
+        return rj_fail_memory(error);
+    signal(SIGPIPE, SIG_IGN);
+
+    size_t scheme =
+        (size_t)snprintf(http->url, sizeof http->url, "http%s://", settings->tls_cert ? "s" : "");
+    status = rj_proxies_read(settings->trusted_proxies, &http->proxies, error);
+    if (status == RJ_OK)
+        status = start_daemons(http, error);
+    if (status == RJ_OK)
+        status = rj_listen(settings->listen, &http->listener, http->url + scheme,
+                           sizeof http->url - scheme, error);
+    if (status == RJ_OK)
+        status = rj_log_start(error);
+    if (status == RJ_OK)
+        status = open_loop(http, error);
+    if (status == RJ_OK)
+        *result = http;
+    else
+        free_server(http);
+    return status;
+}
+
+const char *rj_http_url(const rj_http *http)
+{
+    return http->url;
+}
+
+void rj_http_stop(rj_http *http)
+{
+    if (!http)
+        return;
+    http->stop = true;
+    eventfd_write(http->bell, 1);
+    pthread_join(http->loop, NULL);
+    free_server(http);
+}
