@@ -9,3 +9,4 @@
 #define RJ_MAX_STALL 10000            /* that a silent node may hold PostgreSQL's write lock */
 #define RJ_MAX_STATEMENT_TIME 300000  /* enough to delete a board of millions of runs */
 #define RJ_MAX_EXPORT_LINE 1073741824 /* one row: neither database stores a longer value */
+#define RJ_MAX_PROBLEMS 100           /* that `check` prints: it counts the rest */

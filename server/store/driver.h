@@ -3,6 +3,7 @@
 #ifndef RJ_DRIVER_H
 #define RJ_DRIVER_H
 
+#include "server/base/progress.h"
 #include "server/store/db.h"
 
 #include <stdatomic.h>
@@ -46,7 +47,11 @@ struct rj_db {
 
     rj_status failure; /* the first since rj_db_begin or rj_db_forgive */
     rj_error why;
-    bool lost; /* the connection is of no more use */
+    bool corrupt; /* that failure is damage to the file */
+    bool lost;    /* the connection is of no more use */
+
+    bool pipelined; /* see rj_postgres_pipeline */
+    unsigned unanswered;
 
     rj_rows *buckets[127];
     unsigned statement_count, open_count;
@@ -59,8 +64,7 @@ struct rj_driver {
     const char *const *dialect; /* pairs of a word and its replacement, then NULL */
     const char *begin_read, *begin_migration;
     const char *read_version; /* 0 for an empty database */
-    const char *list_tables;  /* each after those that it refers to */
-    const char *list_columns; /* of table ?1: name, type, is it in the primary key? */
+    const char *list_tables;
 
     void (*connect)(rj_db *db);
     void (*disconnect)(rj_db *db);
@@ -112,8 +116,13 @@ rj_status rj_sqlite_lock(const char *folder, int *lock, rj_error *error);
 void rj_sqlite_adopt(rj_db *db);
 /* Fails if the file is damaged. Unless `thorough`, it looks only at a small one. */
 void rj_sqlite_inspect(rj_db *db, bool thorough);
+/* Copies every page into an empty database, which gets any failure. */
+void rj_sqlite_copy(rj_db *from, rj_db *to, rj_progress *progress);
 
 /* ---- Only PostgreSQL ---- */
+
+/* While this is on, statements are sent without waiting for each answer. They give no rows. */
+void rj_postgres_pipeline(rj_db *db, bool on);
 
 /* On a watcher: true once another node has committed, false after `milliseconds`. */
 bool rj_postgres_wait(rj_db *db, int milliseconds);

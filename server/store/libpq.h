@@ -7,14 +7,15 @@
 
 #include <libpq-fe.h>
 
-#define RJ_LIBPQ_FUNCTIONS(X)                                                                      \
-    X(clear)                                                                                       \
-    X(cmdTuples) X(connectdbParams) X(conninfoFree) X(conninfoParse) X(consumeInput)               \
-        X(errorMessage) X(finish) X(flush) X(freemem) X(ftype) X(getisnull) X(getlength)           \
-            X(getResult) X(getvalue) X(isBusy) X(notifies) X(ntuples) X(resultErrorField)          \
-                X(resultStatus) X(sendPrepare) X(sendQuery) X(sendQueryPrepared) X(setnonblocking) \
-                    X(setNoticeProcessor) X(setSingleRowMode) X(socket) X(status)                  \
-                        X(transactionStatus)
+/* clang-format off */
+#define RJ_LIBPQ_FUNCTIONS(X) \
+    X(clear) X(cmdTuples) X(connectdbParams) X(conninfoFree) X(conninfoParse) X(consumeInput) \
+    X(enterPipelineMode) X(errorMessage) X(exitPipelineMode) X(finish) X(flush) X(freemem) \
+    X(ftype) X(getisnull) X(getlength) X(getResult) X(getvalue) X(isBusy) X(notifies) X(ntuples) \
+    X(pipelineSync) X(resultErrorField) X(resultStatus) X(sendPrepare) X(sendQuery) \
+    X(sendQueryPrepared) X(setnonblocking) X(setNoticeProcessor) X(setSingleRowMode) X(socket) \
+    X(status) X(transactionStatus)
+/* clang-format on */
 
 /* rj_pq.clear is PQclear. */
 #define RJ_LIBPQ_MEMBER(name) __typeof__(PQ##name) *(name);

@@ -69,7 +69,7 @@ void rj_schema_apply(rj_db *db, int64_t from, int64_t to)
         db->driver->write_version(db, to);
 }
 
-static void load_secret(rj_db *db, rj_secret *secret)
+void rj_schema_secret(rj_db *db, rj_secret *secret)
 {
     rj_rows *rows = rj_db_query(db, "SELECT secret FROM installation", NULL);
     size_t size = 0;
@@ -96,7 +96,7 @@ rj_status rj_schema_migrate(rj_db *db, rj_secret *secret, rj_error *error)
         rj_db_run(db, "INSERT INTO installation (one, secret, last_change) VALUES (1, ?1, 0)",
                   RJ_ARGS(RJ_BLOB(secret->bytes, sizeof secret->bytes)));
     }
-    load_secret(db, secret);
+    rj_schema_secret(db, secret);
     rj_db_control(db, "COMMIT");
     return rj_db_status(db, RJ_OK, error);
 }

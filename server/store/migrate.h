@@ -11,6 +11,8 @@ int64_t rj_schema_newest(void);
 int64_t rj_schema_version(rj_db *db);
 /* Applies those after `from`, up to `to`, inside the caller's transaction. */
 void rj_schema_apply(rj_db *db, int64_t from, int64_t to);
+/* Fails if there is none. */
+void rj_schema_secret(rj_db *db, rj_secret *secret);
 /* Brings a database up to date, in one transaction, and gives its secret. */
 rj_status rj_schema_migrate(rj_db *db, rj_secret *secret, rj_error *error);
 

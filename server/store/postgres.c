@@ -247,11 +247,7 @@ const rj_driver rj_postgres = {
     .read_version = "SELECT version FROM schema_version",
     .list_tables = "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
                    "WHERE nspname = current_schema() AND relkind = 'r' "
-                   "AND relname <> 'schema_version' ORDER BY c.oid",
-    .list_columns = "SELECT attname, format_type(atttypid, NULL), EXISTS (SELECT FROM pg_index "
-                    "WHERE indrelid = attrelid AND indisprimary AND attnum = ANY (indkey)) "
-                    "FROM pg_attribute WHERE attrelid = to_regclass(quote_ident(?1)) "
-                    "AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+                   "AND relname <> 'schema_version'",
     .connect = rj_link_connect,
     .disconnect = rj_link_disconnect,
     .script = rj_link_script,

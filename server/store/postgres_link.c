@@ -12,7 +12,8 @@
 #include <stdlib.h>
 
 enum {
-    SLICE = 200 /* milliseconds between looks at `away` */
+    SLICE = 200, /* milliseconds between looks at `away` */
+    PIPELINE_DEPTH = 256,
 };
 
 static void lose(rj_db *db, const char *why)
@@ -64,8 +65,9 @@ static void fail_by(rj_db *db, const PGresult *result)
     static const char *const ours[] = {"0A", "21", "22", "23", "2B", "42", "54", "P0"};
     const char *state = rj_pq.resultErrorField(result, PG_DIAG_SQLSTATE);
     const char *message = rj_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    if (!state || !message) {
-        lose(db, rj_pq.errorMessage(db->connection));
+    const char *severity = rj_pq.resultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
+    if (!state || !message || !severity || strcmp(severity, "ERROR") != 0) {
+        lose(db, message ? message : rj_pq.errorMessage(db->connection));
         return;
     }
     rj_status status = RJ_STORAGE_UNAVAILABLE;
@@ -88,8 +90,34 @@ PGresult *rj_link_next(rj_db *db)
     return result;
 }
 
+static void drain_pipeline(rj_db *db)
+{
+    rj_link_sent(db, rj_pq.pipelineSync(db->connection));
+    for (bool drained = false; !drained && !db->lost;) {
+        PGresult *result = rj_link_next(db);
+        drained = result && rj_pq.resultStatus(result) == PGRES_PIPELINE_SYNC;
+        rj_pq.clear(result);
+    }
+    db->unanswered = 0;
+}
+
+void rj_postgres_pipeline(rj_db *db, bool on)
+{
+    if (db->pipelined && !rj_db_failed(db))
+        drain_pipeline(db);
+    db->pipelined = on;
+    if (!rj_db_failed(db) &&
+        !(on ? rj_pq.enterPipelineMode : rj_pq.exitPipelineMode)(db->connection))
+        lose(db, rj_pq.errorMessage(db->connection));
+}
+
 PGresult *rj_link_last(rj_db *db)
 {
+    if (db->pipelined) {
+        if (++db->unanswered == PIPELINE_DEPTH)
+            drain_pipeline(db);
+        return NULL;
+    }
     PGresult *last = NULL;
     for (PGresult *next; (next = rj_link_next(db)) != NULL; last = next)
         rj_pq.clear(last);

@@ -20,6 +20,7 @@
 enum {
     BUSY_WAIT = 5000,  /* milliseconds; only a program other than this one can cause the wait */
     READER_WAIT = 100, /* for readers to leave the log, once it is far too long */
+    COPY_PAGES = 1024,
 };
 
 typedef struct {
@@ -39,6 +40,7 @@ static bool writes(const rj_db *db)
 
 static void fail_damaged(rj_db *db, const char *how)
 {
+    db->corrupt = db->corrupt || !rj_db_failed(db);
     rj_db_fail(db, RJ_STORAGE_UNAVAILABLE,
                "%s is corrupt (%s); `runjudge restore` puts a backup "
                "in its place",
@@ -139,7 +141,8 @@ static void connect_file(rj_db *db)
         return;
     sqlite3_busy_timeout(link->handle, BUSY_WAIT);
     if (!writes(db)) {
-        script(db, "PRAGMA cache_size = -512");
+        if (db->use != RJ_DB_COMMAND_READ)
+            script(db, "PRAGMA cache_size = -512");
         return;
     }
     if (sqlite3_db_readonly(link->handle, "main"))
@@ -190,6 +193,21 @@ void rj_sqlite_inspect(rj_db *db, bool thorough)
     }
     rj_rows_close(rows);
     sqlite3_db_release_memory(handle_of(db));
+}
+
+void rj_sqlite_copy(rj_db *from, rj_db *to, rj_progress *progress)
+{
+    rj_progress_start(progress, "pages", rj_db_number(from, "PRAGMA page_count", NULL, 0));
+    sqlite3_backup *copy = sqlite3_backup_init(handle_of(to), "main", handle_of(from), "main");
+    int result = copy ? SQLITE_OK : sqlite3_errcode(handle_of(to));
+    while (result == SQLITE_OK) {
+        result = sqlite3_backup_step(copy, COPY_PAGES);
+        rj_progress_add(progress, result == SQLITE_OK ? COPY_PAGES : 0);
+    }
+    sqlite3_backup_finish(copy);
+    check(to, result);
+    /* Without a log, the copy is one file that can be read from a read-only disk. */
+    rj_db_script(to, "PRAGMA schema_version; PRAGMA journal_mode = DELETE");
 }
 
 /* ---- Transactions ---- */
@@ -328,7 +346,6 @@ const rj_driver rj_sqlite = {
     .read_version = "PRAGMA user_version",
     .list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' "
                    "AND name NOT LIKE 'sqlite%' ORDER BY rowid",
-    .list_columns = "SELECT name, lower(type), pk > 0 FROM pragma_table_info(?1) ORDER BY cid",
     .connect = connect_file,
     .disconnect = disconnect,
     .script = script,
