@@ -358,7 +358,8 @@ local function request(client, method, path, body, signed)
     elseif parsed and parsed.code then
         reply = make_reply(status, parsed, parsed.code, parsed.detail)
     else
-        reply = make_reply(status, {}, "bad_reply", ("The answer (HTTP %d) is not from a runjudge server."):format(status))
+        local detail = ("The answer (HTTP %d) is not from a runjudge server."):format(status)
+        reply = make_reply(status, {}, "bad_reply", detail)
     end
     reply.retry_after = answer.retry_after
     return reply

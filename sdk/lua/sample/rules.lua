@@ -8,12 +8,11 @@ local FRAMES_A_MOVE = 8
 local DIRECTIONS = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}} -- in the order of game.json's buttons
 
 function Snake.new(setup)
-    local self = setmetatable({
+    return setmetatable({
         body = {{x = 5, y = 10}, {x = 4, y = 10}, {x = 3, y = 10}}, apple = {x = 10, y = 10},
         heading = DIRECTIONS[2], wanted = DIRECTIONS[2], frame = 0, apples = 0,
         random = setup.seed % 2147483646 + 1,
     }, Snake)
-    return self
 end
 
 function Snake:covers(x, y)

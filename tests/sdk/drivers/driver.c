@@ -1,0 +1,127 @@
+/* Carries out an order from engines.py with the C SDK; with no order, verifies the job that its
+ * argument names. */
+#define RUNJUDGE_IMPLEMENTATION
+#include "sdk/c/runjudge.h"
+
+#include "sdk/c/sample/lander.h"
+
+#include <poll.h>
+
+static const char *order, *manifest;
+static char board[128];
+static runjudge_client client;
+
+static char *text_of(const char *key, char *text, size_t size)
+{
+    return runjudge_json_text(runjudge_json_get(order, key), text, size);
+}
+
+static bool wants(const char *key)
+{
+    const char *value = runjudge_json_get(order, key);
+    return value && *value == 't';
+}
+
+static void describe(const runjudge_reply *reply, void *unused)
+{
+    static const char *separator = "";
+    (void)unused;
+    printf("%s{\"ok\":%d,\"status\":%ld,\"code\":\"%s\",\"queued\":%d,\"body\":", separator,
+           reply->ok, reply->status, reply->code, reply->queued);
+    printf("%.*s}", (int)strcspn(reply->body, "\n"), reply->body);
+    separator = ",";
+}
+
+static void play(void)
+{
+    runjudge_playback hands;
+    runjudge_recorder recorder;
+    lander game = {0};
+    runjudge_playback_open(&hands, manifest, runjudge_json_get(order, "job"));
+    if (wants("ticket"))
+        runjudge_ticket(&client, board, &hands.setup);
+    runjudge_recorder_open(&recorder, manifest, &hands.setup);
+    rj_core_init(&game, hands.setup.seed, hands.setup.players, hands.setup.start);
+    bool rules = wants("rules");
+    for (const int32_t *lanes; (lanes = runjudge_next(&hands));) {
+        recorder.paused = true;
+        runjudge_record(&recorder, lanes);
+        recorder.paused = false;
+        if (runjudge_record(&recorder, lanes) && rules)
+            rj_core_step(&game, lanes);
+        if (runjudge_hash_due(&recorder))
+            runjudge_add_hash(&recorder, rj_core_hash(&game));
+        runjudge_seal(&client, &recorder);
+    }
+    while (wants("await_seals") && runjudge_seal(&client, &recorder))
+        poll(NULL, 0, 1);
+
+    char encoding[16];
+    int64_t score = runjudge_json_number(runjudge_json_get(order, "score"), rj_core_score(&game));
+    text_of("encoding", encoding, sizeof encoding);
+    char *replay = runjudge_replay(&recorder, score, *encoding ? encoding : NULL);
+    describe(runjudge_submit(&client, board, replay), NULL);
+    free(replay);
+    runjudge_recorder_close(&recorder);
+}
+
+static void read_board(void)
+{
+    char run[96];
+    describe(runjudge_entries(&client, board, "limit=2"), NULL);
+    describe(runjudge_around_me(&client, board, 3), NULL);
+    const runjudge_reply *download = runjudge_download(&client, text_of("run", run, sizeof run));
+    describe(download, NULL);
+
+    runjudge_playback playback;
+    lander game = {0};
+    runjudge_playback_open(&playback, manifest, download->body);
+    rj_core_init(&game, playback.setup.seed, playback.setup.players, playback.setup.start);
+    for (const int32_t *lanes; (lanes = runjudge_next(&playback));)
+        rj_core_step(&game, lanes);
+    printf(",{\"frames\":%" PRIu32 ",\"hash\":\"%016" PRIx64 "\"}", playback.frame,
+           rj_core_hash(&game));
+}
+
+static int verify(const char *path)
+{
+    const runjudge_game game = {sizeof(lander), rj_core_init, rj_core_step,
+                                rj_core_score,  rj_core_hash, rj_core_stat};
+    char *own_manifest = runjudge_read_file("game.json"), *job = runjudge_read_file(path);
+    char *result = runjudge_verify(own_manifest, job, &game);
+    int status = !result || puts(result) < 0;
+    free(result);
+    free(job);
+    free(own_manifest);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    const char *path = getenv("ORDER");
+    if (!path)
+        return argc == 2 ? verify(argv[1]) : 2;
+
+    char url[256], folder[1024], name[160], task[8];
+    order = runjudge_read_file(path);
+    manifest = runjudge_json_get(order, "manifest");
+    text_of("board", board, sizeof board);
+    if (!runjudge_client_open(&client, text_of("url", url, sizeof url),
+                              text_of("folder", folder, sizeof folder),
+                              text_of("name", name, sizeof name)))
+        return 2;
+    client.guest = wants("guest");
+    client.backoff = 0.01;
+    client.timeout = 600;
+
+    printf("REPORT {\"replies\":[");
+    if (strcmp(text_of("do", task, sizeof task), "play") == 0)
+        play();
+    else if (strcmp(task, "read") == 0)
+        read_board();
+    else
+        runjudge_flush(&client, describe, NULL);
+    printf("],\"queued\":%zu}\n", runjudge_queued(&client));
+    runjudge_client_close(&client);
+    return 0;
+}

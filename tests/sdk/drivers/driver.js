@@ -1,0 +1,41 @@
+// Carries out an order from engines.py with the JavaScript SDK.
+import fs from 'node:fs';
+import { Lights } from './rules.js';
+import { Client, Playback, Recorder, folderStore } from './runjudge.js';
+
+const order = JSON.parse(fs.readFileSync(process.env.ORDER, 'utf8'));
+const { board, job, manifest, name, guest } = order;
+const client = new Client(order.url, { name, guest, store: folderStore(fs, order.folder) });
+Object.assign(client, { backoff: 0.01, timeout: 600 });
+
+async function play() {
+    const ticket = order.ticket ? await client.ticket(board) : null;
+    const recorder = new Recorder(manifest, { ...job, ticket, hashEvery: job.hash_every });
+    const game = order.rules ? new Lights(recorder) : null;
+    const seals = [];
+    for (let hands = new Playback(job), lanes; (lanes = hands.next());) {
+        recorder.paused = true;
+        recorder.record(lanes);
+        recorder.paused = false;
+        if (recorder.record(lanes)) game?.step(lanes);
+        if (recorder.hashDue()) recorder.addHash(game.hash());
+        seals.push(client.seal(recorder));
+    }
+    if (order.await_seals) await Promise.all(seals);
+    return [await client.submit(board, recorder.replay(game?.score() ?? order.score, order.encoding))];
+}
+
+async function read() {
+    const replies = [
+        await client.entries(board, { limit: 2 }), await client.aroundMe(board, 3),
+        await client.download(order.run),
+    ];
+    const playback = await Playback.fromReplay(replies[2].body, manifest);
+    const game = new Lights(playback);
+    for (let lanes; (lanes = playback.next());) game.step(lanes);
+    return [...replies, { frames: playback.frame, hash: game.hash() }];
+}
+
+const replies = await { play, read, flush: () => client.flush() }[order.do]();
+const report = JSON.stringify({ replies, queued: client.queued().length });
+process.stdout.write(`REPORT ${report}\n`, () => process.exit(0));

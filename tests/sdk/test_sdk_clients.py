@@ -1,0 +1,127 @@
+"""Every SDK's client, in its real runtime, against the real server."""
+
+import json
+import threading
+
+import pytest
+
+from harness import runjudge
+from line import Answer, cut, lose_reply, problem
+
+
+def assert_accepted(reply, status=201):
+    assert (reply["status"], reply["body"].get("status")) == (status, "accepted"), reply
+    assert reply["ok"] and not reply["queued"]
+
+
+def test_a_sealed_run_is_verified_listed_and_played_back(engine, device, judge, line, board):
+    reply = device.play(ticket=True, seed=1)
+    assert_accepted(reply)
+    run = judge.verdict(reply["body"]["id"])
+    assert (run["frames"], run["outcome"]) == (len(engine.frames), engine.outcome)
+    assert run["score"] > 0 and set(run["stats"]) == set(engine.manifest["stats"])
+    assert (run["player"]["name"], run["player"]["guest"]) == (device.defaults["name"], False)
+    assert not {"desync", "unsealed"} & {flag["code"] for flag in run["flags"]}
+    assert len(line.requests("seals")) >= 3 and not any(s.token for s in line.requests("seals"))
+    assert device.queued == 0
+
+    sent = line.requests("runs")[0].body
+    assert sent.pop("ticket")
+    for guest in ("second", "third", "fourth"):
+        judge.upload(sent, board, guest=guest).expect(201)
+    top, around, download, end = device.read(run["id"])
+    assert [entry["player"]["name"] for entry in top["body"]["entries"]] == [
+        device.defaults["name"], "second"]
+    assert run["id"] in [entry["run"] for entry in around["body"]["entries"]]
+    assert line.requests("entries")[-1].token == line.requests("runs")[0].token
+    assert len(line.requests("players")) == 1
+    assert download["body"]["hashes"] == sent["hashes"]
+    assert end == {"frames": len(engine.frames),
+                   "hash": last_hash(engine, download["body"])}
+
+
+def last_hash(engine, replay):
+    return runjudge("simulate", "-", "--games", engine.sample, "--hash-every", replay["frames"],
+                    input=replay).json["hashes"][0]
+
+
+def test_seals_that_hang_or_fail_cost_nothing(device, line):
+    over = threading.Event()
+    line.faults["seals"] = [problem(503, "overloaded")] + [lambda _: over.wait() and None] * 9
+    try:
+        assert_accepted(device.play(ticket=True, await_seals=False, guest=True))
+    finally:
+        over.set()
+    frames = [seal.body["frame"] for seal in line.requests("seals")]
+    assert len(frames) == len(set(frames))
+    assert line.requests("runs")[0].body["ticket"] and not line.requests("players")
+
+
+def test_runs_played_offline_go_out_later_under_their_own_names(device, judge, line, board):
+    line.down = True
+    for order in ({"ticket": True}, {"guest": True, "name": "visitor"}):
+        reply = device.play(**order)
+        assert (reply["code"], bool(reply["queued"])) == ("offline", True)
+    (device.store / "run-0-cut-short.json").write_text('{"board": "x", "replay": {"score": 1, "in')
+    line.down = False
+    first, second = device.flush()
+    assert_accepted(first)
+    assert_accepted(second)
+    assert {(e["player"]["name"], e["player"]["guest"]) for e in judge.entries(board)} == {
+        (device.defaults["name"], False), ("visitor", True)}
+    assert device.queued == 1
+
+
+def test_an_upload_outlasts_a_bad_line_and_makes_one_run(device, judge, line, board):
+    line.faults["runs"] = [problem(429, "rate_limited", retry_after=1), cut, lose_reply]
+    assert_accepted(device.play(), status=200)
+    first, second, *_ = line.requests("runs")
+    # Only a lower bound, which load cannot break. Godot's timers start with the frame.
+    assert second.at - first.at > 0.5
+    assert len(judge.admin("GET", "/runs", query={"board": board}).json["runs"]) == 1
+
+
+def test_a_pending_run_is_followed_to_its_verdict(device, line):
+    def as_pending(forward):
+        return Answer(202, {**json.loads(forward().body), "status": "pending"})
+
+    line.faults["runs"] = [as_pending]
+    assert_accepted(device.play(), status=200)
+    assert len(line.requests("runs")) == 1 and device.queued == 0
+
+
+def test_only_a_verdict_takes_a_run_out_of_the_queue(device, line):
+    line.faults["runs"] = [problem(503, "overloaded", retry_after=3600)]
+    assert device.play()["queued"] and len(line.requests("runs")) == 1
+
+    portal = [Answer(200, b"<html>Sign in to this network</html>"), Answer(403, b"Blocked")] * 2
+    for faults in (portal, [problem(401, "unauthorized")], [problem(500, "verifier_failed")],
+                   [problem(422, "unknown_version")]):
+        line.faults["runs"] = list(faults)
+        (reply,) = device.flush()
+        assert reply["queued"] and not reply["ok"] and device.queued == 1
+        assert line.faults["runs"] == []
+    assert_accepted(*device.flush())
+    assert device.queued == 0
+
+
+def test_a_refused_run_is_reported_and_not_sent_again(device, line):
+    reply = device.play(score=-5)
+    assert (reply["status"], reply["code"]) == (422, "score_mismatch")
+    assert not reply["queued"] and device.queued == 0 and len(line.requests("runs")) == 1
+
+
+@pytest.mark.parametrize("guest", [False, True])
+def test_a_run_waits_for_a_name_that_is_free(device, judge, board, guest):
+    taken = judge.register("owner of " + board)["name"]
+    reply = device.play(name=taken, guest=guest)
+    assert reply["code"] == "name_taken" and reply["queued"]
+    (reply,) = device.flush(guest=guest)
+    assert_accepted(reply)
+    assert reply["body"]["player"]["name"] == device.defaults["name"] and device.queued == 0
+
+
+def test_a_run_is_sent_even_if_it_cannot_be_saved(device):
+    device.store.parent.mkdir(parents=True, exist_ok=True)
+    device.store.write_text("a file where the folder should be")
+    assert_accepted(device.play())

@@ -1,0 +1,160 @@
+"""The samples as a person plays them: through their own windows, pages and terminals."""
+
+import contextlib
+import functools
+import http.server
+import io
+import json
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+import threading
+import tty
+import zipfile
+
+import pytest
+from PIL import Image
+
+from engines import DRIVERS, SEED, home_in, lights_solution, make, report_in, run
+from harness import ROOT, environment, wait_until
+
+CHARS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
+
+
+@contextlib.contextmanager
+def running(command, folder, env, **streams):
+    process = subprocess.Popen(command, cwd=folder, env=environment(env), start_new_session=True,
+                               **streams)
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+def in_terminal(command, folder, env, until, ahead="", keys=""):
+    """Types `ahead` before the game starts and `keys` once it shows. Each frame reads one key."""
+    ours, theirs = pty.openpty()
+    tty.setraw(theirs)
+    os.write(ours, ahead.encode())
+    screen = bytearray()
+
+    def shows(text):
+        ended = process.poll() is not None
+        while select.select([ours], [], [], 0)[0]:
+            screen.extend(os.read(ours, 65536))
+        assert text.encode() in screen or not ended, screen[-2000:]
+        return text.encode() in screen
+
+    try:
+        with running(command, folder, {**env, "TERM": "xterm"}, stdin=theirs, stdout=theirs,
+                     stderr=theirs) as process:
+            wait_until(lambda: shows("Q: quit"), "the first frame")
+            os.write(ours, keys.encode())
+            wait_until(lambda: shows(until), until)
+    finally:
+        os.close(ours)
+        os.close(theirs)
+
+
+@pytest.fixture
+def env(tmp_path, line):
+    return {**home_in(tmp_path), "RUNJUDGE_URL": line.url}
+
+
+def test_lander_in_a_terminal(engines, judge, env):
+    judge.put_board("lander", game="lander", outcomes=["won"], seed=SEED)
+    folder = engines["c"].sample
+    in_terminal(["./lander", "pilot"], folder, env, "pilot", ahead="." * 105 + "p...p9")
+    assert judge.entries("lander")[0]["frames"] == len(engines["c"].frames)
+    in_terminal(["./lander", "--watch"], folder, env, "Height 39 m")
+
+
+def test_rally_in_a_terminal(engines, judge, env):
+    folder = engines["csharp"].sample
+    in_terminal(["mono", "rally.exe", "batter"], folder, env, "batter",
+                keys=" p.....p" + "." * 25 + "q")
+    assert judge.entries("rally")[0]["score"] == 8
+    in_terminal(["mono", "rally.exe", "--watch"], folder, env, "Score 0")
+
+
+def test_hopper_posts_a_character_a_frame_and_paints_its_clips(engines, judge, line, env):
+    engine = engines["godot"]
+    keys = "".join(CHARS[buttons] for buttons, in engine.frames)
+    report = report_in(run("godot3-server", "--path", ".", "--fixed-fps", 60, "-s",
+                           "hopper_keys.gd", cwd=engine.folder, env={**env, "KEYS": keys}))
+    assert report == {"board": "1.  3.95 s  hopper\n", "watched": len(keys)}
+    assert line.requests("runs")[0].body["inputs"] == keys
+
+    (entry,) = judge.entries("hopper")
+    clip = judge.get(f"/v1/runs/{entry['run']}/clip.zip", query={"seconds": 1}).expect(200)
+    with zipfile.ZipFile(io.BytesIO(clip.body)) as archive:
+        last = max(name for name in archive.namelist() if name.endswith(".png"))
+        picture = Image.open(archive.open(last)).convert("RGB")
+    assert picture.getpixel((picture.width // 2, picture.height // 2)) == (255, 255, 255)
+    assert (0x5f, 0xd3, 0x8d) in picture.getdata(), "the flag is in view"
+
+
+def test_snake_in_a_window(engines, judge, env, tmp_path):
+    folder = shutil.copytree(engines["lua"].sample, tmp_path / "snake")
+    with open(folder / "main.lua", "a") as main:
+        main.write('love.event.push("keypressed", "return")\n'
+                   'function love.errorhandler(why) print(why) os.exit(1) end\n')
+    with running(["xvfb-run", "-a", "love", ".", "charmer"], folder, env) as process:
+        wait_until(lambda: judge.entries("snake") or process.poll() is not None, "the run")
+    (entry,) = judge.entries("snake")
+    assert (entry["player"]["name"], entry["frames"]) == ("charmer", 120)
+
+
+def test_lights_in_a_browser(engines, judge, tmp_path):
+    if not (ROOT / "node_modules" / "playwright-core").is_dir():
+        pytest.skip("playwright-core is not installed: run npm ci")
+    # The day must not turn between here and the page's ticket.
+    judge.put_board("lights", **{**engines["javascript"].manifest["boards"]["lights"],
+                                 "game": "lights", "seed": SEED, "reset": "never",
+                                 "replays": "private"})
+    files = functools.partial(http.server.SimpleHTTPRequestHandler,
+                              directory=engines["javascript"].sample)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            page = f"http://127.0.0.1:{site.server_port}/?server={judge.url}"
+            cells = lights_solution(SEED)
+            output = run("node", DRIVERS / "lights_clicks.js", page, *cells, env=home_in(tmp_path))
+        finally:
+            site.shutdown()
+    assert f"ada: {len(cells)} moves" in report_in(output)["board"]
+
+
+def test_a_starter_verifies_what_its_sample_recorded(engine, device, line, runjudge, tmp_path):
+    device.play()
+    starter = tmp_path / "mine"
+    runjudge("game", "new", starter, "--engine", engine.name)
+    if (starter / "Makefile").exists():
+        make(starter)
+    replay = {**line.requests("runs")[0].body, "game": "mine"}
+    verdict = runjudge("verify", "-", "--json", "--games", starter, input=replay).json
+    assert verdict["verdict"] == "accepted" and not verdict.get("diverged")
+
+
+def test_the_c_sdk_verifies_as_a_command(engines, runjudge):
+    engine = engines["c"]
+    manifest = {**engine.manifest, "command": ["./driver", "{job}"]}
+    del manifest["library"]
+    (engine.folder / "game.json").write_text(json.dumps(manifest))
+    replay = {"game": "lander", "seed": SEED, "start": {"fuel": 900}, "encoding": "rle",
+              "inputs": "1:1,0 1:2,0 104:0,0 99:0,9"}
+    as_command, as_library = (
+        runjudge("simulate", "-", "--games", games, "--hash-every", 10, input=replay).json
+        for games in (engine.folder, engine.sample))
+    assert as_command == as_library and as_command["score"] > 0
+
+
+def test_a_move_off_the_grid_is_illegal(judge):
+    judge.put_board("any-lights", game="lights")
+    replay = {"score": 0, "encoding": "rle", "inputs": "1:1,0,0 1:1,6,0"}
+    assert "frame 1" in judge.upload(replay, "any-lights").expect(422, "illegal_input").text
