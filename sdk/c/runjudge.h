@@ -12,7 +12,7 @@
  *       step(&game, lanes);
  *   runjudge_seal(&client, &recorder);
  *   // at the end:
- *   char *replay = runjudge_replay(&recorder, score, NULL);
+ *   char *replay = runjudge_replay(&recorder, score, "packed");
  *   const runjudge_reply *reply = runjudge_submit(&client, "my-board", replay);
  *
  * runjudge_seal never waits. The other requests do: make them between runs, or on a thread of your
@@ -95,8 +95,8 @@ bool runjudge_hash_due(const runjudge_recorder *recorder);
 void runjudge_add_hash(runjudge_recorder *recorder, uint64_t hash);
 /* If a seal is due, writes its hash (of `recorder->frames` frames) and returns true, once. */
 bool runjudge_take_seal(runjudge_recorder *recorder, char hash[65]);
-/* The replay as JSON, to be freed; NULL when out of memory. Encodings: "packed" (the default, for
- * NULL), "bytes", "rle", and "chars", which becomes "rle" where it does not fit. */
+/* The replay as JSON, to be freed; NULL when out of memory. Encodings: "packed" (the smallest),
+ * "bytes", "rle" and "chars" (the default, for NULL). What does not fit is written as "rle". */
 char *runjudge_replay(const runjudge_recorder *recorder, int64_t score, const char *encoding);
 
 typedef struct {
@@ -660,18 +660,326 @@ static void rjs_write_base64(runjudge_buffer *out, const runjudge_buffer *data, 
     }
     if (!for_urls)
         rjs_add(out, "==", (3 - data->size % 3) % 3);
-    out->failed |= data->failed;
 }
 
-/*PACKED*/
+/* ---- The packed encoding: docs/packed.md gives every name and number here ---- */
+
+enum {
+    RJS_SLOTS = 32768,
+    RJS_MAX_STEPS = 1 << 24,
+};
+
+typedef struct {
+    int64_t id, a, b, c, prior;
+} rjs_context;
+
+typedef struct {
+    int64_t index, player, axis; /* the axis of a button word is -1 */
+    int64_t use, value, since, old, move, lead_in, flipped[31];
+    int64_t age, mirror, last, before, size;
+} rjs_track;
+
+typedef struct {
+    runjudge_buffer out;
+    uint32_t low, high;
+    int64_t steps, now, gap, changed, pressed, reach, signs[RUNJUDGE_MAX_LANES];
+    const rjs_track *track; /* the lane that changed last */
+    int64_t sign;           /* of its move */
+    rjs_track tracks[RUNJUDGE_MAX_LANES];
+    size_t track_count;
+    int32_t weights[RJS_SLOTS], variances[RJS_SLOTS];
+} rjs_packer;
+
+/* C leaves the right shift of a negative number to the compiler. */
+static int64_t rjs_shift(int64_t x, int bits)
+{
+    return x < 0 ? ~(~x >> bits) : x >> bits;
+}
+
+static int64_t rjs_clamp(int64_t x, int64_t limit)
+{
+    return x < -limit ? -limit : x > limit ? limit : x;
+}
+
+static int64_t rjs_coarse(int64_t x)
+{
+    int64_t bits = 0;
+    while (llabs(x) >> bits)
+        bits++;
+    return x < 0 ? -bits : bits;
+}
+
+static int64_t rjs_fine(int64_t x)
+{
+    int64_t bits = rjs_coarse(llabs(x));
+    return bits < 3 ? x : rjs_clamp(x, 1) * (2 * bits - 2 + (llabs(x) >> (bits - 2) & 1));
+}
+
+static int64_t rjs_against(int64_t t, int64_t x)
+{
+    return x > 0 ? rjs_fine(t) - rjs_fine(x) : 99 + (x < 0);
+}
+
+static bool rjs_step(rjs_packer *packer, bool yes, int64_t chance)
+{
+    uint32_t middle = packer->low + (uint32_t)((packer->high - packer->low) * chance >> 16);
+    packer->steps++;
+    if (yes)
+        packer->high = middle;
+    else
+        packer->low = middle + 1;
+    while (packer->low >> 24 == packer->high >> 24) {
+        rjs_print(&packer->out, "%c", (int)(packer->low >> 24));
+        packer->low <<= 8;
+        packer->high = packer->high << 8 | 255;
+    }
+    return yes;
+}
+
+static bool rjs_decide(rjs_packer *packer, bool yes, const rjs_context *contexts, size_t count)
+{
+    static const int64_t curve[] = {22,    36,    60,    98,    162,   267,   439,   720,   1179,
+                                    1921,  3108,  4971,  7812,  11955, 17625, 24743, 32768, 40793,
+                                    47911, 53581, 57724, 60565, 62428, 63615, 64357, 64816, 65097,
+                                    65269, 65374, 65438, 65476, 65500, 65514};
+    uint32_t slots[7];
+    int64_t v[7], weight = 0, doubt = 0;
+    for (size_t i = 0; i < count; i++) {
+        const rjs_context *c = &contexts[i];
+        slots[i] = ((uint32_t)c->id * 0x3779b1f1u + (uint32_t)c->a * 0x9e3779b1u +
+                    (uint32_t)c->b * 0x85ebca6bu + (uint32_t)c->c * 0xc2b2ae35u) >>
+                   17;
+        v[i] = packer->variances[slots[i]] ? packer->variances[slots[i]] : c->prior * 4096;
+        weight += packer->weights[slots[i]];
+        doubt += v[i];
+    }
+    int64_t x = rjs_clamp(rjs_shift(weight, 8), 2047) + 2048;
+    int64_t chance = (curve[x >> 7] * (128 - x % 128) + curve[(x >> 7) + 1] * (x % 128)) >> 7;
+    int64_t spread = chance * (65536 - chance) >> 16;
+    int64_t gain = UINT32_MAX / (65536 + (doubt * spread >> 16));
+    int64_t push = rjs_shift((yes * 65536 - chance) * gain, 16), shrink = spread * gain >> 16;
+    for (size_t i = 0; i < count; i++) {
+        int64_t variance = v[i] - (v[i] * v[i] * shrink >> 32);
+        weight = packer->weights[slots[i]] + rjs_shift(v[i] * push, 16);
+        packer->weights[slots[i]] = (int32_t)rjs_clamp(weight, 1 << 20);
+        packer->variances[slots[i]] = (int32_t)(variance < 512 ? 512 : variance);
+    }
+    return rjs_step(packer, yes, chance);
+}
+
+static void rjs_pack_number(rjs_packer *packer, int64_t n,
+                            bool (*ask)(rjs_packer *, int64_t t, int64_t digit, bool yes))
+{
+    int64_t found = 1;
+    while (found < 1 << 25 && ask(packer, 2 * found, 0, n >= 2 * found))
+        found *= 2;
+    for (int64_t half = found >> 1, digit = 1; half > 0; half >>= 1, digit++)
+        if (ask(packer, found + half, digit, n >= found + half))
+            found += half;
+}
+
+static bool rjs_ask_even(rjs_packer *packer, int64_t t, int64_t digit, bool yes)
+{
+    (void)t;
+    (void)digit;
+    return rjs_step(packer, yes, 32768);
+}
+
+static bool rjs_ask_gap(rjs_packer *packer, int64_t t, int64_t digit, bool yes)
+{
+    const rjs_context first[] = {{2, t, packer->signs[packer->track->player], 0, 32},
+                                 {3, t, packer->pressed, packer->reach, 1}};
+    const rjs_context second = {1, t, 0, 0, 4};
+    if (digit > 1)
+        return rjs_step(packer, yes, 32768);
+    return digit == 0 ? rjs_decide(packer, yes, first, 2) : rjs_decide(packer, yes, &second, 1);
+}
+
+static bool rjs_ask_distance(rjs_packer *packer, int64_t t, int64_t digit, bool yes)
+{
+    const rjs_track *track = packer->track;
+    int64_t sign = packer->sign, at = track->value * sign, topic = 2 * track->index + (digit > 0);
+    const rjs_context contexts[] = {
+        {19, track->index, t, 0, 16},
+        {20, topic, rjs_fine(at + t), 0, 8},
+        {21, topic, at + t, rjs_fine(t) - rjs_fine(track->size), 4},
+        {22, topic, rjs_coarse(at), 0, 4},
+        {23, t, rjs_against(t, track->last * sign), 0, 8},
+        {24, digit, rjs_against(2 * t, (track->last + track->before) * sign), 0, 4},
+    };
+    return digit > 3 ? rjs_step(packer, yes, 32768) : rjs_decide(packer, yes, contexts, 6);
+}
+
+static bool rjs_ask_lane(rjs_packer *packer, const rjs_track *track, int64_t question, bool yes)
+{
+    int64_t topic = 3 * track->index + question, last = track->last * track->mirror;
+    const rjs_context contexts[] = {
+        {7, topic, 0, 0, 32},
+        {8, topic, rjs_coarse(track->size), 0, 16},
+        {9, topic, track->value, 0, 4},
+        {10, topic, rjs_coarse(track->age), track->size != 0, 4},
+        {11, topic, packer->changed, packer->signs[track->player], 8},
+        {12, topic, rjs_fine(last), rjs_coarse(track->before * track->mirror), 2},
+        {13, topic, rjs_coarse(last), rjs_coarse(packer->gap), 4},
+    };
+    return rjs_decide(packer, yes, contexts, 7);
+}
+
+static bool rjs_ask_button(rjs_packer *packer, int64_t b, int64_t question, int64_t word, bool yes)
+{
+    const rjs_track *track = packer->track;
+    const rjs_context contexts[] = {
+        {4, 2 * b + question, 0, 0, 16},
+        {5, 2 * b + question, word, 0, 16},
+        {6, question, track->value >> b & 1, rjs_coarse(packer->now - track->flipped[b]), 16},
+    };
+    return rjs_decide(packer, yes, contexts, 3);
+}
+
+static void rjs_pack_buttons(rjs_packer *packer, rjs_track *track, int64_t next)
+{
+    for (int64_t b = 0, word = track->value; word != next; b++) {
+        bool highest = track->use >> b == 1, flips = (word ^ next) >> b & 1;
+        if (!highest && track->use >> b & 1)
+            rjs_ask_button(packer, b, 0, word, flips);
+        if (!flips)
+            continue;
+        word ^= INT64_C(1) << b;
+        if (!highest)
+            rjs_ask_button(packer, b, 1, word, word != next);
+        track->flipped[b] = packer->now;
+    }
+    packer->pressed = next & ~track->value;
+}
+
+static void rjs_pack_axis(rjs_packer *packer, rjs_track *track, int64_t next)
+{
+    int64_t i = track->index, value = track->value, mirror = track->mirror;
+    bool is_far = track->old != 0 && llabs(track->old - value) > 4;
+    if (!(value != 0 && rjs_ask_lane(packer, track, 1, next == 0)) &&
+        !(is_far && rjs_ask_lane(packer, track, 2, next == track->old))) {
+        int64_t h = rjs_clamp(track->move * mirror, 1);
+        const rjs_context outward[] = {
+            {14, i, rjs_coarse(track->last * mirror), 0, 16},
+            {15, i, rjs_coarse(track->size), 0, 32},
+            {16, i, rjs_fine(track->size), h, 4},
+            {17, i, rjs_coarse(track->before * mirror), h, 4},
+            {18, i, rjs_coarse(track->age), h, 8},
+        };
+        packer->sign = rjs_clamp(next - value, 1);
+        rjs_decide(packer, packer->sign == mirror, outward, 5);
+        rjs_pack_number(packer, llabs(next - value) - (next * value < 0), rjs_ask_distance);
+    }
+    track->lead_in = track->last;
+    track->move = next - value;
+    track->old = value ? value : track->old;
+    packer->reach = rjs_coarse(llabs(next));
+    int64_t *signs = &packer->signs[track->player], place = INT64_C(1) << (2 * track->axis);
+    *signs = (*signs & ~(3 * place)) | (next < 0 ? 2 : next > 0) * place;
+}
+
+static void rjs_pack_change(rjs_packer *packer, const int32_t *lanes, int64_t frames)
+{
+    packer->changed = packer->pressed = packer->reach = 0;
+    for (size_t i = 0; i < packer->track_count; i++) {
+        rjs_track *track = &packer->tracks[i];
+        int64_t next = track->axis < 0 ? lanes[track->index] : lanes[track->index] / track->use;
+        track->age = packer->now - track->since;
+        track->mirror = (track->value ? track->value : track->move) < 0 ? -1 : 1;
+        track->last = track->age == 1 ? track->move : 0;
+        track->before = track->age == 1 ? track->lead_in : track->age == 2 ? track->move : 0;
+        track->size = track->axis < 0 ? track->value != 0 : llabs(track->value);
+        bool must = i + 1 == packer->track_count && packer->changed == 0;
+        if (!must && !rjs_ask_lane(packer, track, 0, next != track->value))
+            continue;
+        packer->track = track;
+        (track->axis < 0 ? rjs_pack_buttons : rjs_pack_axis)(packer, track, next);
+        track->value = next;
+        track->since = packer->now;
+        packer->changed |= INT64_C(1) << track->index % 31;
+    }
+    rjs_pack_number(packer, frames, rjs_ask_gap);
+    packer->gap = frames;
+    packer->now += frames;
+}
+
+static int64_t rjs_gcd(int64_t a, int64_t b)
+{
+    return b ? rjs_gcd(b, a % b) : llabs(a);
+}
+
+/* The counts, and what use the run makes of each lane. */
+static void rjs_pack_head(rjs_packer *packer, const runjudge_recorder *recorder)
+{
+    int32_t lanes[RUNJUDGE_MAX_LANES] = {0};
+    int64_t uses[RUNJUDGE_MAX_LANES] = {0}, changes = 0;
+    uint32_t per_player = recorder->lane_count / recorder->setup.players;
+    for (uint32_t frame = 0, count; frame < recorder->frames; frame += count) {
+        count = rjs_stretch(recorder, frame);
+        rjs_read_frame(recorder, frame, lanes);
+        bool is_change = frame > 0;
+        for (uint32_t i = 0; i < recorder->lane_count; i++) {
+            uses[i] = i % per_player ? rjs_gcd(uses[i], lanes[i]) : uses[i] | lanes[i];
+            is_change |= lanes[i] != 0;
+        }
+        changes += is_change;
+        packer->now += is_change ? 0 : count;
+    }
+    rjs_pack_number(packer, changes + 1, rjs_ask_even);
+    rjs_pack_number(packer, packer->now + 1, rjs_ask_even);
+    for (uint32_t i = 0; i < recorder->lane_count; i++) {
+        if (i % per_player)
+            rjs_pack_number(packer, uses[i] + 1, rjs_ask_even);
+        else
+            for (int64_t b = 0; b < rjs_coarse(recorder->lanes[i].max); b++)
+                rjs_step(packer, uses[i] >> b & 1, 32768);
+        if (uses[i])
+            packer->tracks[packer->track_count++] =
+                (rjs_track){.index = i,
+                            .player = i / per_player,
+                            .axis = (int64_t)(i % per_player) - 1,
+                            .use = uses[i]};
+    }
+}
+
+/* False, with nothing written, if the run is too long for it or memory runs out. */
+static bool rjs_write_packed(runjudge_buffer *out, const runjudge_recorder *recorder)
+{
+    rjs_packer *packer = (rjs_packer *)calloc(1, sizeof *packer);
+    if (!packer)
+        return false;
+    packer->high = UINT32_MAX;
+    rjs_add(&packer->out, "\1", 1);
+    rjs_pack_head(packer, recorder);
+    while (packer->track_count > 0 && packer->now < recorder->frames &&
+           packer->steps <= RJS_MAX_STEPS) {
+        int32_t lanes[RUNJUDGE_MAX_LANES] = {0};
+        rjs_read_frame(recorder, (uint32_t)packer->now, lanes);
+        rjs_pack_change(packer, lanes, rjs_stretch(recorder, (uint32_t)packer->now));
+    }
+    rjs_print(&packer->out, "%c", (int)(packer->low >> 24) + 1);
+    while (!packer->out.failed && 4096 + 128 * (packer->out.size - 1) < (size_t)packer->steps)
+        rjs_add(&packer->out, "", 1);
+    bool fits = packer->steps <= RJS_MAX_STEPS && !packer->out.failed;
+    if (fits) {
+        rjs_print(out, ",\"encoding\":\"packed\",\"inputs\":\"");
+        rjs_write_base64(out, &packer->out, true);
+    }
+    free(packer->out.data);
+    free(packer);
+    return fits;
+}
+
+/* ---- The replay ---- */
+
 static void rjs_write_inputs(runjudge_buffer *out, const runjudge_recorder *recorder,
                              const char *encoding)
 {
-    if (encoding && strcmp(encoding, "bytes") == 0) {
+    if (strcmp(encoding, "bytes") == 0) {
         rjs_print(out, ",\"encoding\":\"bytes\",\"inputs\":\"");
         rjs_write_base64(out, &recorder->bytes, false);
-    } else {
-        bool as_chars = encoding && strcmp(encoding, "chars") == 0 && recorder->lane_count == 1 &&
+    } else if (strcmp(encoding, "packed") != 0 || !rjs_write_packed(out, recorder)) {
+        bool as_chars = strcmp(encoding, "chars") == 0 && recorder->lane_count == 1 &&
                         recorder->lanes[0].max < 64;
         rjs_print(out, ",\"encoding\":\"%s\",\"inputs\":\"", as_chars ? "chars" : "rle");
         rjs_write_text(out, recorder, as_chars);
@@ -693,7 +1001,7 @@ char *runjudge_replay(const runjudge_recorder *recorder, int64_t score, const ch
         rjs_print(&out, ":%" PRId64, setup->start[i]);
     }
     rjs_print(&out, "},\"score\":%" PRId64 ",\"frames\":%" PRIu32, score, recorder->frames);
-    rjs_write_inputs(&out, recorder, encoding);
+    rjs_write_inputs(&out, recorder, encoding ? encoding : "chars");
     if (recorder->hash_count > 0 && !recorder->hashes.failed)
         rjs_print(&out, ",\"hash_every\":%" PRIu32 ",\"hashes\":[%s]", setup->hash_every,
                   recorder->hashes.data);

@@ -227,9 +227,10 @@ function fromBase64(text) {
     }
 }
 
-/** Writes `chars`, `events`, `rle` or `bytes`. @param {Inputs} inputs */
+/** Writes any encoding but `deflate`. @param {Inputs} inputs */
 export function encode(inputs, encoding = inputs.encoding) {
     if (encoding === 'bytes') return toBase64(inputs.bytes());
+    if (encoding === 'packed') return writePacked(inputs);
     const stretches = [...inputs.stretches()];
     if (encoding === 'rle') return stretches.map(([, count, row]) => `${count}:${row}`).join(' ');
     if (encoding === 'events') return stretches.map(([from, , row]) => `${from}:${row}`).join(' ');
@@ -275,9 +276,10 @@ function readBytes(inputs, bytes) {
     for (let frame = 0; frame < frames; frame++) inputs.push(readFrame(inputs, bytes, frame));
 }
 
-/** @param {Uint8Array} bytes @param {number} limit */
-async function inflate(bytes, limit) {
-    for (const format of /** @type {const} */ (['gzip', 'deflate', 'deflate-raw'])) {
+/** @param {Uint8Array} bytes @param {Inputs} layout @param {CompressionFormat[]} formats */
+async function inflate(bytes, layout, formats) {
+    const limit = layout.maxFrames * layout.frameSize;
+    for (const format of formats) {
         const chunks = [];
         let size = 0;
         try {
@@ -315,7 +317,10 @@ export async function decode(replay, manifest) {
     } else if (encoding === 'bytes') {
         readBytes(inputs, fromBase64(text));
     } else if (encoding === 'deflate') {
-        readBytes(inputs, await inflate(fromBase64(text), inputs.maxFrames * inputs.frameSize));
+        const stream = fromBase64(text);
+        readBytes(inputs, await inflate(stream, inputs, ['gzip', 'deflate', 'deflate-raw']));
+    } else if (encoding === 'packed') {
+        await readPacked(inputs, fromBase64(text));
     } else {
         throw new RangeError(`unknown encoding "${encoding}"`);
     }
@@ -323,6 +328,286 @@ export async function decode(replay, manifest) {
         throw new RangeError(`frames is ${replay.frames}, but inputs holds ${inputs.frames}`);
     }
     return inputs;
+}
+
+/* ---- The packed encoding: docs/packed.md gives every name and number here ---- */
+
+const CURVE = [
+    22, 36, 60, 98, 162, 267, 439, 720, 1179, 1921, 3108, 4971, 7812, 11955, 17625, 24743, 32768,
+    40793, 47911, 53581, 57724, 60565, 62428, 63615, 64357, 64816, 65097, 65269, 65374, 65438,
+    65476, 65500, 65514,
+];
+const MAX_STEPS = 2 ** 24;
+
+const over64k = (/** @type {number} */ x) => Math.floor(x / 65536);
+const coarse = (/** @type {number} */ x) => Math.sign(x) * (32 - Math.clz32(Math.abs(x)));
+/** @type {(x: number, limit: number) => number} */
+const clamp = (x, limit) => Math.max(-limit, Math.min(limit, x));
+/** @type {(a: number, b: number) => number} */
+const gcd = (a, b) => (b ? gcd(b, a % b) : Math.abs(a));
+/** @type {(t: number, x: number) => number} */
+const against = (t, x) => (x > 0 ? fine(t) - fine(x) : 99 + Number(x < 0));
+
+/** @param {number} x */
+function fine(x) {
+    const size = Math.abs(x), bits = coarse(size);
+    return size < 4 ? x : Math.sign(x) * (2 * bits - 2 + ((size >> (bits - 2)) & 1));
+}
+
+/** One path writes and reads: a reader ignores the answers passed in and returns the true ones. */
+class Coder {
+    low = 0;
+    high = 2 ** 32 - 1;
+    steps = 0;
+    taken = 0;
+    code = 0;
+    /** @type {number[]} */
+    written = [];
+    weights = new Int32Array(32768);
+    variances = new Int32Array(32768);
+
+    /** @param {Uint8Array} [source] what to read, after the method byte */
+    constructor(source) {
+        this.source = source;
+        this.maxSteps = Math.min(MAX_STEPS, source ? 4096 + 128 * source.length : Infinity);
+        while (source && this.taken < 4) this.#take(source);
+    }
+
+    /** @param {Uint8Array} source */
+    #take(source) {
+        if (this.taken >= source.length + 3) throw new SyntaxError('the packed data is cut short');
+        this.code = ((this.code << 8) | (source[this.taken++] ?? 0)) >>> 0;
+    }
+
+    /** @param {boolean} answer */
+    step(answer, chance = 32768) {
+        if (++this.steps > this.maxSteps) throw new RangeError('too much work for "packed"');
+        const middle = this.low + over64k((this.high - this.low) * chance);
+        const yes = this.source ? this.code <= middle : answer;
+        if (yes) this.high = middle;
+        else this.low = middle + 1;
+        while (this.low >>> 24 === this.high >>> 24) {
+            if (this.source) this.#take(this.source);
+            else this.written.push(this.low >>> 24);
+            this.low = (this.low << 8) >>> 0;
+            this.high = ((this.high << 8) | 255) >>> 0;
+        }
+        return yes;
+    }
+
+    /** @param {boolean} answer @param {...number[]} contexts each id, a, b, c, prior */
+    decide(answer, ...contexts) {
+        const { weights, variances } = this;
+        const slots = contexts.map(([id, a, b, c]) => (Math.imul(id, 0x3779b1f1) +
+            Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x85ebca6b) + Math.imul(c, 0xc2b2ae35)) >>> 17);
+        const doubts = slots.map((slot, i) => variances[slot] || contexts[i][4] * 4096);
+        const x = clamp(slots.reduce((sum, slot) => sum + weights[slot], 0) >> 8, 2047) + 2048;
+        const chance = (CURVE[x >> 7] * (128 - (x % 128)) + CURVE[(x >> 7) + 1] * (x % 128)) >> 7;
+        const yes = this.step(answer, chance);
+        const spread = over64k(chance * (65536 - chance)), doubt = doubts.reduce((a, b) => a + b);
+        const gain = Math.floor((2 ** 32 - 1) / (65536 + over64k(doubt * spread)));
+        const push = over64k((Number(yes) * 65536 - chance) * gain), shrink = over64k(spread * gain);
+        slots.forEach((slot, i) => {
+            const v = doubts[i];
+            weights[slot] = clamp(weights[slot] + over64k(v * push), 2 ** 20);
+            variances[slot] = Math.max(v - over64k(over64k(v * v * shrink)), 512);
+        });
+        return yes;
+    }
+
+    /** @param {number} n @param {(t: number, digit: number, answer: boolean) => boolean} ask */
+    number(n, ask) {
+        let found = 1;
+        while (found < 2 ** 25 && ask(2 * found, 0, n >= 2 * found)) found *= 2;
+        for (let half = found >> 1, digit = 1; half > 0; half >>= 1, digit++) {
+            if (ask(found + half, digit, n >= found + half)) found += half;
+        }
+        return found;
+    }
+
+    /** @param {number} n */
+    count(n) {
+        return this.number(n + 1, (t, digit, answer) => this.step(answer)) - 1;
+    }
+}
+
+/** What the model remembers of one lane. */
+class Track {
+    /** @type {number[]} a button word's buttons in use */
+    buttons = [];
+    flipped = new Int32Array(31);
+    scale = 1;
+    value = 0; since = 0; old = 0; move = 0; leadIn = 0;
+    age = 0; mirror = 1; last = 0; before = 0; size = 0;
+
+    /** @param {number} index @param {number} perPlayer */
+    constructor(index, perPlayer) {
+        this.index = index;
+        this.player = Math.floor(index / perPlayer);
+        this.axis = (index % perPlayer) - 1;
+    }
+
+    /** @param {number} now */
+    recall(now) {
+        this.age = now - this.since;
+        this.mirror = (this.value || this.move) < 0 ? -1 : 1;
+        this.last = this.age === 1 ? this.move : 0;
+        this.before = [0, this.leadIn, this.move][this.age] ?? 0;
+        this.size = this.axis < 0 ? Number(this.value !== 0) : Math.abs(this.value);
+    }
+}
+
+class Model extends Coder {
+    now = 0; gap = 0; changed = 0; pressed = 0;
+    /** @type {Track[]} the lanes in use */
+    tracks = [];
+    signs = new Int32Array(8);
+
+    /** Writes `inputs`; or, given a source, reads into it. @param {Inputs} inputs */
+    run(inputs) {
+        const stretches = [...inputs.stretches()];
+        const idle = stretches[0]?.[2].some(Boolean) ? 0 : stretches.shift()?.[1] ?? 0;
+        const changes = this.count(stretches.length);
+        this.now = this.count(idle);
+        this.#uses(inputs, stretches.map(([, , row]) => row));
+        if (changes > 0 && this.tracks.length === 0) throw new SyntaxError('no lane can change');
+        if (this.source) inputs.push([], this.now);
+        for (let i = 0; i < changes; i++) {
+            const [, frames, row] = stretches[i] ?? [0, 0, inputs.lanes.map(() => 0)];
+            this.#change(row, frames);
+            if (this.source) inputs.push(row, this.gap);
+        }
+    }
+
+    /** @param {Inputs} inputs @param {number[][]} rows */
+    #uses({ lanes, players }, rows) {
+        lanes.forEach(({ max }, i) => {
+            const track = new Track(i, lanes.length / players);
+            if (track.axis < 0) {
+                const used = rows.reduce((all, row) => all | row[i], 0);
+                for (let b = 0; b < coarse(max); b++) {
+                    if (this.step(Boolean((used >> b) & 1))) track.buttons.push(b);
+                }
+            } else {
+                track.scale = this.count(rows.reduce((all, row) => gcd(all, row[i]), 0));
+            }
+            if (track.axis < 0 ? track.buttons.length : track.scale) this.tracks.push(track);
+        });
+    }
+
+    /** @param {number[]} row the new lanes; a reader fills them in @param {number} frames */
+    #change(row, frames) {
+        let who = 0, reach = 0;
+        this.changed = this.pressed = 0;
+        for (const track of this.tracks) {
+            const { index, axis, player, scale } = track, wanted = row[index] / scale;
+            track.recall(this.now);
+            const must = track === this.tracks.at(-1) && this.changed === 0;
+            if (must || this.#askLane(track, 0, wanted !== track.value)) {
+                track.value = axis < 0 ? this.#buttons(track, wanted) : this.#axis(track, wanted);
+                track.since = this.now;
+                this.changed |= 1 << (index % 31);
+                who = player;
+                if (axis >= 0) {
+                    const sign = track.value < 0 ? 2 : Number(track.value > 0);
+                    this.signs[who] = (this.signs[who] & ~(3 << (2 * axis))) | (sign << (2 * axis));
+                    reach = coarse(Math.abs(track.value));
+                }
+            }
+            row[index] = track.value * scale;
+        }
+        this.gap = this.number(frames, (t, digit, answer) => {
+            if (digit > 1) return this.step(answer);
+            if (digit === 1) return this.decide(answer, [1, t, 0, 0, 4]);
+            return this.decide(answer, [2, t, this.signs[who], 0, 32], [3, t, this.pressed, reach, 1]);
+        });
+        this.now += this.gap;
+    }
+
+    /** @param {Track} track @param {number} question @param {boolean} answer */
+    #askLane({ index, player, value, size, age, last, before, mirror }, question, answer) {
+        const topic = 3 * index + question;
+        return this.decide(answer, [7, topic, 0, 0, 32], [8, topic, coarse(size), 0, 16],
+            [9, topic, value, 0, 4], [10, topic, coarse(age), Number(size !== 0), 4],
+            [11, topic, this.changed, this.signs[player], 8],
+            [12, topic, fine(last * mirror), coarse(before * mirror), 2],
+            [13, topic, coarse(last * mirror), coarse(this.gap), 4]);
+    }
+
+    /** @param {Track} track @param {number} wanted */
+    #buttons({ buttons, flipped, value }, wanted) {
+        let word = value;
+        for (const b of buttons) {
+            /** @type {(q: number, answer: boolean) => boolean} */
+            const ask = (q, answer) => this.decide(answer, [4, 2 * b + q, 0, 0, 16],
+                [5, 2 * b + q, word, 0, 16], [6, q, (value >> b) & 1, coarse(this.now - flipped[b]), 16]);
+            const highest = b === buttons.at(-1);
+            if (!highest && !ask(0, Boolean(((word ^ wanted) >> b) & 1))) continue;
+            word ^= 1 << b;
+            const more = !highest && ask(1, word !== wanted);
+            flipped[b] = this.now;
+            if (!more) break;
+        }
+        this.pressed = word & ~value;
+        return word;
+    }
+
+    /** @param {Track} track @param {number} wanted */
+    #axis(track, wanted) {
+        const { value, old } = track, far = old !== 0 && Math.abs(old - value) > 4;
+        let next = 0;
+        if (value === 0 || !this.#askLane(track, 1, wanted === 0)) {
+            next = far && this.#askLane(track, 2, wanted === old) ? old : this.#move(track, wanted);
+        }
+        track.leadIn = track.last;
+        track.move = next - value;
+        track.old = value || old;
+        return next;
+    }
+
+    /** @param {Track} track @param {number} wanted */
+    #move({ index: i, value, move, size, age, last, before, mirror }, wanted) {
+        const h = Math.sign(move * mirror);
+        const outward = this.decide((wanted - value) * mirror > 0,
+            [14, i, coarse(last * mirror), 0, 16], [15, i, coarse(size), 0, 32],
+            [16, i, fine(size), h, 4], [17, i, coarse(before * mirror), h, 4], [18, i, coarse(age), h, 8]);
+        const sign = outward ? mirror : -mirror, at = value * sign;
+        const far = Math.abs(wanted - value) - Number(wanted * value < 0);
+        const distance = this.number(far, (t, digit, answer) => {
+            const topic = 2 * i + Number(digit > 0);
+            return digit > 3 ? this.step(answer) : this.decide(answer, [19, i, t, 0, 16],
+                [20, topic, fine(at + t), 0, 8], [21, topic, at + t, fine(t) - fine(size), 4],
+                [22, topic, coarse(at), 0, 4], [23, t, against(t, last * sign), 0, 8],
+                [24, digit, against(2 * t, (last + before) * sign), 0, 4]);
+        });
+        return value + sign * (distance + Number(at < 0 && distance >= -at));
+    }
+}
+
+/** @param {Inputs} inputs */
+function writePacked(inputs) {
+    const model = new Model(), bytes = model.written;
+    model.run(inputs);
+    bytes.push((model.low >>> 24) + 1);
+    while (4096 + 128 * bytes.length < model.steps) bytes.push(0);
+    const text = toBase64(Uint8Array.from([1, ...bytes]));
+    return text.replace(/\+/g, '-').replace(/\//g, '_').replace(/=/g, '');
+}
+
+/** @param {Inputs} inputs @param {Uint8Array} bytes */
+async function readPacked(inputs, bytes) {
+    const method = bytes[0], rest = bytes.subarray(1);
+    if (method === 0) {
+        readBytes(inputs, await inflate(rest, inputs, ['deflate-raw']));
+    } else if (method === 1) {
+        const model = new Model(rest);
+        model.run(inputs);
+        if (rest.subarray(model.taken - 3).some(Boolean)) {
+            throw new SyntaxError('something follows the packed data');
+        }
+    } else if (bytes.length > 0) {
+        throw new SyntaxError(`the packed data has the unknown method ${method}`);
+    }
 }
 
 /* ---- Recording, playing back, verifying ---- */

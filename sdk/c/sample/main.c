@@ -94,7 +94,7 @@ static void play(runjudge_client *client, const char *manifest, const char *boar
     int32_t outcome = record(client, &recorder, &game);
     tcsetattr(STDIN_FILENO, TCSAFLUSH, terminal);
 
-    char *replay = runjudge_replay(&recorder, rj_core_score(&game), NULL);
+    char *replay = runjudge_replay(&recorder, rj_core_score(&game), "packed");
     if (outcome == RJ_CORE_WON)
         submit(client, board, replay);
     else
