@@ -66,7 +66,7 @@ void rj_error_set(rj_error *error, const char *format, ...) __attribute__((forma
 void rj_error_at(rj_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Fills `error` and yields `status`. A macro, so that analysers see which status comes back. */
-#define rj_fail(error, status, ...) (rj_error_set((error), __VA_ARGS__), (status))
+#define rj_fail(error, status, ...) (rj_error_set((error), __VA_ARGS__), (rj_status)(status))
 #define rj_fail_memory(error) rj_fail((error), RJ_OVERLOADED, "out of memory")
 
 #define RJ_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -19,7 +19,7 @@ struct rj_app {
     atomic_bool stopping;
 };
 
-extern const rj_route rj_api_routes[];
+extern const rj_route rj_api_routes[], rj_api_worker_routes[];
 
 /* ---- shared.c ---- */
 
@@ -41,6 +41,12 @@ rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay
 /* The `limit` and `cursor` of a list whose cursor is the id of the last item shown. */
 rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id_kind kind,
                              int64_t *limit, int64_t *before, rj_error *error);
+
+/* The board, or the id, that a list is narrowed to by a parameter; 0 where that is absent. */
+rj_status rj_api_read_board_filter(rj_app *app, const rj_request *request, int64_t *number,
+                                   rj_error *error);
+rj_status rj_api_read_id_filter(const rj_app *app, const rj_request *request, const char *name,
+                                rj_id_kind kind, int64_t *number, rj_error *error);
 
 /* Replies with a page of a player's accepted runs, newest first. (run_lists.c) */
 rj_status rj_api_reply_player_runs(rj_app *app, const rj_request *request, int64_t player,

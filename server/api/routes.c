@@ -74,3 +74,12 @@ const rj_route rj_api_routes[] = {
     {"GET", "/runs/*", rj_api_page, INSTANT, NULL},
     {NULL, NULL, NULL, 0, NULL},
 };
+
+/* A node that only verifies. */
+const rj_route rj_api_worker_routes[] = {
+    {"GET", "/healthz", rj_api_health, UNLIMITED | INSTANT, NULL},
+    {"GET", "/readyz", rj_api_ready, UNLIMITED | INSTANT, NULL},
+    {"GET", "/metrics", rj_api_metrics, 0, NULL},
+    {"POST", "/v1/admin/games/reload", rj_api_reload_games, ADMIN, NULL},
+    {NULL, NULL, NULL, 0, NULL},
+};

@@ -89,3 +89,21 @@ rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id
     }
     return rj_request_query_int(request, "limit", 1, RJ_MAX_LIST, limit, error);
 }
+
+rj_status rj_api_read_board_filter(rj_app *app, const rj_request *request, int64_t *number,
+                                   rj_error *error)
+{
+    const char *id = rj_request_query(request, "board");
+    rj_board board = {0};
+    rj_status status = id && id[0] ? rj_boards_find(app->boards, id, &board, error) : RJ_OK;
+    *number = board.number;
+    return status;
+}
+
+rj_status rj_api_read_id_filter(const rj_app *app, const rj_request *request, const char *name,
+                                rj_id_kind kind, int64_t *number, rj_error *error)
+{
+    const char *id = rj_request_query(request, name);
+    *number = 0;
+    return id && id[0] ? rj_api_read_id(app, kind, id, number, error) : RJ_OK;
+}

@@ -1,0 +1,108 @@
+#include "server/runs/reverify.h"
+
+#include "server/api/api.h"
+#include "server/base/json_writer.h"
+#include "server/formats/document.h"
+
+#include <stdio.h>
+
+static void begin_job(const rj_app *app, rj_buffer *out, const rj_reverification *job)
+{
+    rj_json_object(out, NULL);
+    rj_api_write_id(app, out, "id", RJ_ID_REVERIFY, job->number);
+    rj_json_text(out, "board", job->board);
+    rj_json_text(out, "version", job->version[0] ? job->version : NULL);
+    rj_json_bool(out, "apply", job->applies);
+    rj_json_text(out, "status", job->status);
+    rj_json_text(out, "detail", job->why.detail[0] ? job->why.detail : NULL);
+    rj_json_int(out, "done", job->done);
+    rj_json_int(out, "total", job->total);
+    rj_json_int(out, "changed", job->changed);
+    rj_json_array(out, "changes");
+}
+
+static void end_job(const rj_app *app, rj_buffer *out, int64_t next)
+{
+    rj_json_end_array(out);
+    rj_api_write_id(app, out, "next", RJ_ID_RUN, next);
+    rj_json_end_object(out);
+}
+
+/* POST /v1/admin/reverify */
+rj_status rj_api_start_reverify(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_error *error = &reply->error;
+    json_t *document = NULL;
+    char id[RJ_MAX_ID + 1] = "", version[RJ_MAX_ID + 1] = "", location[64];
+    bool apply = false;
+    rj_board board;
+    rj_reverification job;
+
+    rj_status status = rj_request_document(request, &document, error);
+    if (status == RJ_OK)
+        status = rj_field_text(document, "board", id, sizeof id, error);
+    if (status == RJ_OK && !id[0])
+        status = rj_fail(error, RJ_INVALID_REQUEST, "board: name the board to play again");
+    if (status == RJ_OK)
+        status = rj_field_text(document, "version", version, sizeof version, error);
+    if (status == RJ_OK)
+        status = rj_field_bool(document, "apply", &apply, error);
+    if (status == RJ_OK)
+        status = rj_boards_find(app->boards, id, &board, error);
+    if (status == RJ_OK)
+        status =
+            rj_reverify_start(app->runs, &board, version, apply, request->received_at, &job, error);
+    if (status == RJ_OK) {
+        snprintf(location, sizeof location, "/v1/admin/reverify/%s",
+                 rj_id_write(app->secret, RJ_ID_REVERIFY, job.number).text);
+        rj_reply_header(reply, "Location", location);
+        reply->status = 202;
+        begin_job(app, &reply->body, &job);
+        end_job(app, &reply->body, 0);
+    }
+    json_decref(document);
+    return status;
+}
+
+typedef struct {
+    const rj_app *app;
+    rj_buffer *out;
+    int64_t job, now;
+    int64_t room, last;
+    bool more;
+} paging;
+
+static void write_change(int64_t run, const char *change, void *context)
+{
+    paging *page = context;
+    page->more = page->room-- == 0;
+    if (!page->more) {
+        rj_json_raw(page->out, NULL, change);
+        page->last = run;
+    }
+}
+
+static rj_status write_job(rj_db *db, void *context, rj_error *error)
+{
+    paging *page = context;
+    rj_reverification job;
+    if (!rj_reverify_load(db, page->job, page->now, &job))
+        return rj_fail(error, RJ_NOT_FOUND, "there is no such job");
+    begin_job(page->app, page->out, &job);
+    rj_store_each_run_change(db, page->job, page->last, page->room + 1, write_change, page);
+    end_job(page->app, page->out, page->more ? page->last : 0);
+    return RJ_OK;
+}
+
+/* GET /v1/admin/reverify/{job} */
+rj_status rj_api_get_reverify(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_error *error = &reply->error;
+    paging page = {.app = app, .out = &reply->body, .now = request->received_at};
+    rj_status status = rj_api_read_id(app, RJ_ID_REVERIFY, request->params[0], &page.job, error);
+    if (status == RJ_OK)
+        status = rj_api_read_paging(app, request, RJ_ID_RUN, &page.room, &page.last, error);
+    if (!rj_request_query(request, "limit"))
+        page.room = RJ_MAX_LIST; /* whoever is about to apply them should see them all */
+    return status == RJ_OK ? rj_store_read(app->store, write_job, &page, error) : status;
+}

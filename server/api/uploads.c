@@ -1,0 +1,79 @@
+#include "server/api/run_json.h"
+#include "server/base/json_writer.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static rj_status reply_refusal(const rj_app *app, const rj_run *run, rj_reply *reply)
+{
+    rj_api_write_id(app, &reply->members, "run", RJ_ID_RUN, run->number);
+    if (run->status == RJ_RUN_REMOVED)
+        return rj_fail(&reply->error, RJ_WAS_REMOVED, "an admin has removed this run");
+    if (run->code == RJ_SCORE_MISMATCH) {
+        rj_json_int(&reply->members, "claimed_score", run->claimed_score);
+        rj_json_int(&reply->members, "verified_score", run->score);
+    }
+    rj_api_write_divergence(&reply->members, run);
+    return rj_fail(&reply->error, run->code, "%s", rj_api_public_detail(run));
+}
+
+static rj_status reply_verdict(const rj_app *app, const rj_run_view *view, bool resent,
+                               rj_reply *reply)
+{
+    const rj_run *run = &view->run;
+    if (run->code != RJ_OK || run->status == RJ_RUN_REMOVED)
+        return reply_refusal(app, run, reply);
+
+    char location[64];
+    snprintf(location, sizeof location, "/v1/runs/%s",
+             rj_id_write(app->secret, RJ_ID_RUN, run->number).text);
+    rj_reply_header(reply, "Location", location);
+    reply->status = run->status != RJ_RUN_ACCEPTED ? 202 : resent ? 200 : 201;
+    rj_json_object(&reply->body, NULL);
+    rj_api_write_run(app, &reply->body, view, false);
+    rj_json_end_object(&reply->body);
+    return RJ_OK;
+}
+
+/* An unreadable upload is told so first, whoever sent it. */
+static rj_status read_poster(rj_app *app, const rj_request *request, rj_upload *upload,
+                             rj_reply *reply)
+{
+    rj_status status = rj_api_read_poster(app, request, upload->document, &upload->player, reply);
+    if (status != RJ_UNAUTHORIZED)
+        return status;
+    rj_status readable = rj_runs_check_readable(app->runs, upload, &reply->error);
+    return readable == RJ_OK ? status : readable;
+}
+
+/* POST /v1/boards/{board}/runs */
+rj_status rj_api_upload(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    const char *prefer = rj_request_header(request, "Prefer");
+    json_t *document = NULL;
+    rj_board board;
+    rj_run_view view = {0};
+    bool resent = false;
+
+    rj_status status = rj_request_document(request, &document, &reply->error);
+    rj_upload upload = {
+        .board = &board,
+        .document = document,
+        .address = request->address,
+        .received_at = request->received_at,
+        .number = request->number,
+        .async = prefer && strcasestr(prefer, "respond-async"),
+    };
+    if (status == RJ_OK)
+        status = rj_boards_find(app->boards, request->params[0], &board, &reply->error);
+    if (status == RJ_OK)
+        status = read_poster(app, request, &upload, reply);
+    if (status == RJ_OK)
+        status = rj_runs_upload(app->runs, &upload, &view, &resent, &reply->error);
+    if (status == RJ_OK)
+        status = reply_verdict(app, &view, resent, reply);
+
+    rj_run_free(&view.run);
+    json_decref(document);
+    return status;
+}

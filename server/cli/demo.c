@@ -1,0 +1,78 @@
+#include "server/cli/demo.h"
+
+#include "common/shmup/shmup.h"
+#include "server/base/clock.h"
+#include "server/formats/replay_json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    rj_shmup_bot_options play;
+    int64_t forgery; /* added to the true score */
+} contestant;
+
+static const contestant contestants[] = {
+    {"bot-one", {.seed = 101, .frames = 7200}, 0},
+    {"bot-two", {.seed = 102, .frames = 5400}, 0},
+    {"bot-three", {.seed = 103, .frames = 3600}, 0},
+    {"bot-four", {.seed = 104, .frames = 2400}, 0},
+    {"bot-five", {.seed = 105, .frames = 1200}, 0},
+    {"bot-forger", {.seed = 106, .frames = 1200}, 9000000},
+};
+
+static rj_status write_run(const contestant *who, json_t **document, rj_error *error)
+{
+    rj_replay replay = {0};
+    rj_buffer text = {0};
+    rj_status status = rj_shmup_bot(&who->play, &replay, error);
+    replay.score += who->forgery;
+    if (status == RJ_OK)
+        status = rj_replay_write(&replay, RJ_RLE, &text, error);
+    if (status == RJ_OK)
+        status = rj_document_read_json(text.data, text.size, 4, document, error);
+    rj_buffer_free(&text);
+    rj_replay_free(&replay);
+    return status;
+}
+
+static rj_status post(rj_app *app, const rj_board *board, const contestant *who, rj_error *error)
+{
+    int64_t now = rj_clock_now();
+    json_t *document = NULL;
+    rj_run_view view = {0};
+    bool resent;
+
+    rj_status status = write_run(who, &document, error);
+    rj_upload upload = {
+        .board = board, .document = document, .received_at = now, .number = rj_number_next(now)};
+    if (status == RJ_OK)
+        status = rj_player_name_guest(who->name, app->settings->max_name, &upload.player, error);
+    if (status == RJ_OK)
+        status = rj_runs_upload(app->runs, &upload, &view, &resent, error);
+    if (status == RJ_OK)
+        printf("  %-10s claims %8" PRId64 "  %s%s%s\n", who->name, view.run.claimed_score,
+               rj_run_statuses[view.run.status], view.run.code == RJ_OK ? "" : ": ",
+               view.run.why.detail);
+    rj_run_free(&view.run);
+    json_decref(document);
+    return status;
+}
+
+rj_status rj_demo_run(rj_app *app, const char *url, rj_error *error)
+{
+    rj_board board;
+    rj_status status = rj_boards_find(app->boards, "shmup", &board, error);
+    if (status == RJ_OK)
+        printf("\nPosting runs to the board shmup:\n");
+    for (size_t i = 0; i < RJ_COUNT(contestants) && status == RJ_OK; i++)
+        status = post(app, &board, &contestants[i], error);
+    if (status == RJ_OK)
+        printf("\nOpen %s to play and watch, or try:\n"
+               "  curl %s/v1/boards/shmup/entries\n"
+               "  curl %s/v1/boards/shmup/runs -d guest=me -d score=999 -d inputs=GGGGHHHHIIII\n\n",
+               url, url, url);
+    fflush(stdout);
+    return status;
+}

@@ -1,0 +1,192 @@
+#include "server/runs/rescore.h"
+
+#include "server/base/json_writer.h"
+#include "server/formats/replay_json.h"
+#include "server/runs/identity.h"
+#include "server/runs/verdict.h"
+#include "server/store/events.h"
+
+#include <string.h>
+
+/* By way of its text, so that the other version's ranges and defaults apply as to an upload. */
+static rj_status reread(rj_replay *replay, const rj_spec *spec, rj_error *error)
+{
+    rj_buffer text = {0};
+    json_t *document = NULL;
+    rj_replay_header header = {0};
+    rj_encoding encoding = replay->encoding;
+    const rj_layout *layout = &replay->inputs.layout;
+
+    rj_status status = RJ_OK;
+    if (layout->players > 1 && layout->axes != spec->layout.axes)
+        status = rj_fail(error, RJ_INVALID_REPLAY, "version %s has other axes", spec->version);
+    if (status == RJ_OK)
+        status = rj_replay_write(replay, RJ_RLE, &text, error);
+    if (status == RJ_OK)
+        status = rj_document_read_json(text.data, text.size, RJ_MAX_META, &document, error);
+    if (status == RJ_OK)
+        status = rj_replay_read_header(document, &header, error);
+    if (status == RJ_OK) {
+        rj_text_copy(header.version, sizeof header.version, spec->version);
+        rj_replay_free(replay);
+        *replay = (rj_replay){0};
+        status = rj_replay_read(document, &header, spec, text.size, replay, error);
+        replay->encoding = encoding;
+    }
+    json_decref(document);
+    rj_buffer_free(&text);
+    return status;
+}
+
+bool rj_rescore_adapt(rj_attempt *attempt, const char *version)
+{
+    rj_job *job = &attempt->job;
+    const char *wanted = version[0] ? version : attempt->run.version;
+    attempt->game = rj_games_find(attempt->runs->parts.games, attempt->board.game, wanted);
+    if (!attempt->game)
+        job->status = rj_fail(&job->error, RJ_UNKNOWN_VERSION,
+                              "this server has no version %s of %s", wanted, attempt->board.game);
+    else if (attempt->game->folder || strcmp(wanted, attempt->run.version) != 0)
+        job->status = reread(&attempt->replay, &attempt->game->spec, &job->error);
+    return job->status == RJ_OK;
+}
+
+typedef struct {
+    rj_attempt *attempt;
+    rj_reverification *job;
+    int64_t now;
+    rj_run before; /* without its texts */
+    bool differs, applies;
+    rj_buffer stored;
+} rescoring;
+
+static void write_verdict(rj_buffer *out, const char *key, const rj_run *run)
+{
+    rj_json_object(out, key);
+    rj_json_text(out, "status", rj_run_statuses[run->status]);
+    rj_json_text(out, "version", run->version);
+    if (run->status != RJ_RUN_FAILED) {
+        rj_json_int(out, "score", run->score);
+        rj_json_int(out, "value", run->value);
+        rj_json_int(out, "frames", run->frames);
+        rj_json_text(out, "outcome", rj_outcome_name(run->outcome));
+    }
+    if (run->code != RJ_OK) {
+        rj_json_text(out, "code", rj_status_code(run->code));
+        rj_json_text(out, "detail", run->why.detail);
+    }
+    rj_json_end_object(out);
+}
+
+static void write_change(const rescoring *work, rj_buffer *out)
+{
+    const rj_secret *secret = work->attempt->runs->secret;
+    rj_json_object(out, NULL);
+    rj_json_text(out, "run", rj_id_write(secret, RJ_ID_RUN, work->before.number).text);
+    rj_json_text(out, "player", rj_id_write(secret, RJ_ID_PLAYER, work->before.player).text);
+    write_verdict(out, "before", &work->before);
+    write_verdict(out, "after", &work->attempt->run);
+    rj_json_bool(out, "applied", work->applies);
+    rj_json_end_object(out);
+}
+
+/* Was the run left alone, and the board too, while it was played? */
+static bool still_as_loaded(rj_db *db, rescoring *work, rj_error *error)
+{
+    rj_attempt *attempt = work->attempt;
+    int64_t revision = attempt->board.revision;
+    rj_run row = {0};
+    bool same = rj_store_load_run(db, work->before.number, &row) && !row.decided &&
+                row.status == work->before.status && row.flag_set == work->before.flag_set &&
+                rj_board_load(db, row.board, &attempt->board, error) == RJ_OK &&
+                attempt->board.revision == revision;
+    rj_run_free(&row);
+    return same;
+}
+
+static rj_status record(rj_db *db, void *context, rj_error *error)
+{
+    rescoring *work = context;
+    const rj_attempt *attempt = work->attempt;
+    const rj_run *run = &attempt->run;
+    rj_buffer change = {0};
+    work->applies = work->applies && still_as_loaded(db, work, error);
+    write_change(work, &change);
+    if (work->applies) {
+        rj_store_update_run(db, run);
+        rj_store_replace_replay(db, run->number, &work->stored);
+        rj_bests_refresh(db, &attempt->board, run->period, run->player);
+        rj_store_add_event(db, &(rj_event){.at = work->now,
+                                           .actor = "admin",
+                                           .action = "reverify",
+                                           .board = attempt->board.id,
+                                           .player = run->player,
+                                           .run = run->number,
+                                           .details = change.data});
+    }
+    if (work->differs)
+        rj_store_add_run_change(db, work->job->number, run->number, rj_buffer_text(&change));
+    rj_status status = rj_buffer_status(&change, error);
+    rj_buffer_free(&change);
+    return status;
+}
+
+static void judge_again(rj_attempt *attempt, const rj_run *before)
+{
+    rj_run *run = &attempt->run;
+    bool held =
+        before->status == RJ_RUN_REJECTED ? before->was_held : before->status == RJ_RUN_HELD;
+    rj_verdict_score(attempt);
+    if (attempt->game)
+        rj_text_copy(run->version, sizeof run->version, attempt->game->spec.version);
+    /* An outcome that the board stopped counting after the run was accepted is no news. */
+    if (run->outcome != before->outcome || before->status == RJ_RUN_REJECTED)
+        rj_verdict_check_outcome(run, &attempt->board);
+    run->was_held = held;
+    if (run->status == RJ_RUN_ACCEPTED && held) {
+        run->status = RJ_RUN_HELD;
+        run->queued = true;
+    }
+}
+
+/* The stored replay keeps all its frames, so that the old verdict can be had again. */
+static rj_status prepare_to_apply(rescoring *work, rj_error *error)
+{
+    rj_run *run = &work->attempt->run;
+    rj_replay *replay = &work->attempt->replay;
+    if (run->code == RJ_OK)
+        replay->score = run->score;
+    rj_status status = rj_replay_pack(replay, replay->inputs.frames, &work->stored, error);
+    if (run->code == RJ_OK) {
+        rj_replay_cut(replay, run->frames);
+        rj_run_hash hash = rj_identity_inputs(&replay->inputs, run->frames);
+        rj_identity_mark(run, replay, &hash);
+    }
+    return status == RJ_OK ? rj_run_whole(run, error) : status;
+}
+
+rj_status rj_rescore_finish(rj_attempt *attempt, rj_reverification *job, int64_t now,
+                            rj_error *error)
+{
+    rj_run *run = &attempt->run;
+    if (run->code == RJ_DUPLICATE_REPLAY) /* no rules can make it less stolen */
+        return RJ_OK;
+    rescoring work = {.attempt = attempt, .job = job, .now = now, .before = *run};
+    const rj_run *before = &work.before;
+    rj_buffer old_stats = run->stats;
+    run->stats = (rj_buffer){0};
+    judge_again(attempt, before);
+
+    work.differs = run->status != before->status || run->score != before->score ||
+                   run->frames != before->frames || run->outcome != before->outcome ||
+                   strcmp(rj_buffer_text(&run->stats), rj_buffer_text(&old_stats)) != 0;
+    work.applies = job->applies && run->status != RJ_RUN_FAILED && !before->decided &&
+                   (work.differs || strcmp(run->version, before->version) != 0);
+    rj_status status = work.applies ? prepare_to_apply(&work, error) : RJ_OK;
+    if (status == RJ_OK && (work.differs || work.applies))
+        status = rj_store_write(attempt->runs->parts.store, record, &work, error);
+    job->changed += status == RJ_OK && work.differs;
+    rj_buffer_free(&work.stored);
+    rj_buffer_free(&old_stats);
+    return status;
+}

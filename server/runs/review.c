@@ -1,0 +1,155 @@
+#include "server/runs/review.h"
+
+#include "server/base/log.h"
+#include "server/runs/backlog.h"
+#include "server/store/events.h"
+#include "server/store/run_search.h"
+
+#include <stdio.h>
+
+const char *const rj_actions[RJ_ACTION_COUNT] = {"approve", "hold", "remove", "restore", "retry"};
+
+typedef struct {
+    int64_t number, now;
+    rj_action action;
+    const char *reason;
+    rj_run run;
+    rj_board board;
+} decision;
+
+/* False if the action does not apply. Doing what has been done already is no error. */
+static bool change_status(rj_run *run, rj_action action)
+{
+    bool stands = run->status == RJ_RUN_ACCEPTED || run->status == RJ_RUN_HELD;
+    switch (action) {
+    case RJ_APPROVE: /* also of a run whose thief happened to send it first */
+        if (!stands && run->code != RJ_DUPLICATE_REPLAY)
+            return false;
+        run->status = RJ_RUN_ACCEPTED;
+        run->code = RJ_OK;
+        run->why.detail[0] = '\0';
+        return true;
+    case RJ_HOLD:
+        if (stands)
+            run->status = RJ_RUN_HELD;
+        return stands;
+    case RJ_REMOVE:
+        if (stands) {
+            run->was_held = run->status == RJ_RUN_HELD;
+            run->status = RJ_RUN_REMOVED;
+        }
+        return run->status == RJ_RUN_REMOVED;
+    case RJ_RESTORE:
+        if (run->status != RJ_RUN_REMOVED)
+            return run->status == RJ_RUN_ACCEPTED;
+        run->status = run->was_held ? RJ_RUN_HELD : RJ_RUN_ACCEPTED;
+        return true;
+    default:
+        return run->status == RJ_RUN_FAILED;
+    }
+}
+
+static rj_status decide(rj_db *db, void *context, rj_error *error)
+{
+    decision *work = context;
+    rj_run *run = &work->run;
+    rj_board *board = &work->board;
+    if (!rj_store_load_run(db, work->number, run) ||
+        (run->same_as && !rj_store_load_run(db, run->same_as, run)))
+        return rj_fail(error, RJ_NOT_FOUND, "there is no such run");
+    rj_status status = rj_board_load(db, run->board, board, error);
+    if (status != RJ_OK)
+        return status;
+
+    const char *before = rj_run_statuses[run->status];
+    if (!change_status(run, work->action))
+        return rj_fail(error, RJ_CONFLICT, "action: %s does not apply to a run that is %s",
+                       rj_actions[work->action], before);
+    if (work->action == RJ_RETRY) {
+        rj_backlog_requeue(db, board, run, 0);
+    } else {
+        run->decided = true;
+        run->queued = run->status == RJ_RUN_HELD;
+        rj_store_update_run(db, run);
+        rj_bests_refresh(db, board, run->period, run->player);
+    }
+    char details[64];
+    snprintf(details, sizeof details, "{\"from\":\"%s\",\"to\":\"%s\"}", before,
+             rj_run_statuses[run->status]);
+    rj_store_add_event(db, &(rj_event){.at = work->now,
+                                       .actor = "admin",
+                                       .action = rj_actions[work->action],
+                                       .board = board->id,
+                                       .player = run->player,
+                                       .run = run->number,
+                                       .reason = work->reason,
+                                       .details = details});
+    return rj_run_whole(run, error);
+}
+
+/* ---- Runs that rise into a reviewed top ---- */
+
+typedef struct {
+    int64_t runs[RJ_MAX_REVIEW_TOP];
+    size_t count;
+} leaders;
+
+static rj_status queue_leaders(rj_db *db, void *context, rj_error *error)
+{
+    (void)error;
+    const leaders *top = context;
+    for (size_t i = 0; i < top->count; i++)
+        rj_store_queue_for_review(db, top->runs[i]);
+    return RJ_OK;
+}
+
+static void queue_top(rj_runs *runs, const rj_board *board, int64_t period)
+{
+    if (board->review_top == 0)
+        return;
+    leaders top = {.count = board->review_top};
+    rj_error error;
+    rj_status status =
+        rj_boards_top(runs->parts.boards, board, period, top.runs, &top.count, &error);
+    if (status == RJ_OK && top.count > 0)
+        status = rj_store_write(runs->parts.store, queue_leaders, &top, &error);
+    if (status != RJ_OK)
+        rj_log(RJ_LOG_WARN, "cannot queue the top of %s for review: %s", board->id, error.detail);
+}
+
+static void collect_reviewed(const rj_board *board, void *ids)
+{
+    if (board->review_top > 0)
+        rj_buffer_add(ids, board->id, sizeof board->id);
+}
+
+void rj_runs_review_risers(rj_runs *runs, int64_t now)
+{
+    rj_buffer ids = {0};
+    rj_board board;
+    rj_error error;
+    rj_boards_each(runs->parts.boards, collect_reviewed, &ids);
+    for (size_t at = 0; at < ids.size; at += sizeof board.id) {
+        if (rj_boards_find(runs->parts.boards, ids.data + at, &board, &error) != RJ_OK)
+            continue;
+        /* The period before matters too: that is when its prizes are given. */
+        int64_t period = rj_period_at(&board, now), before = rj_period_at(&board, period - 1);
+        queue_top(runs, &board, period);
+        if (before != period)
+            queue_top(runs, &board, before);
+    }
+    rj_buffer_free(&ids);
+}
+
+rj_status rj_review_decide(rj_runs *runs, int64_t run, rj_action action, const char *reason,
+                           int64_t now, rj_error *error)
+{
+    decision work = {.number = run, .now = now, .action = action, .reason = reason};
+    rj_status status = rj_store_write(runs->parts.store, decide, &work, error);
+    if (status == RJ_OK && action == RJ_RETRY)
+        rj_backlog_wake(runs->backlog);
+    else if (status == RJ_OK)
+        queue_top(runs, &work.board, work.run.period);
+    rj_run_free(&work.run);
+    return status;
+}
