@@ -40,6 +40,7 @@ typedef struct {
     bool tls_long_urls;
     int log_format, log_level; /* an rj_log_format and an rj_log_level */
 
+    const char *config; /* the file that settings were read from */
     const char *url; /* of the server that `admin` talks to */
 } rj_settings;
 

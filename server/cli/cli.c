@@ -130,7 +130,8 @@ static rj_status read_settings(rj_call *call, rj_buffer *texts, rj_error *error)
 
     rj_status status = RJ_OK;
     rj_settings_default(&call->settings);
-    if (config && *config)
+    call->settings.config = config && *config ? config : NULL;
+    if (call->settings.config)
         status = rj_settings_read_file(config, uses, &call->settings, texts, error);
     if (status == RJ_OK)
         status = rj_settings_read_environment(uses, &call->settings, error);

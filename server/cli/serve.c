@@ -87,14 +87,13 @@ static rj_status open_app(server *self, rj_error *error)
     if (status == RJ_OK)
         status = rj_runs_open(&parts, &app->runs, error);
     if (status == RJ_OK)
-        status = rj_clips_open((size_t)settings->clip_cache, &app->clips, error);
+        status = rj_clips_open(app->pool, settings->clip_cache, &app->clips, error);
     return status;
 }
 
 static void close_app(rj_app *app)
 {
-    if (app->clips)
-        rj_clips_close(app->clips);
+    rj_clips_close(app->clips);
     rj_runs_close(app->runs);
     if (app->boards)
         rj_boards_close(app->boards);
