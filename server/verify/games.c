@@ -278,8 +278,11 @@ static rj_status open_games(const char *folder, bool builtin, bool only_one, rj_
     opened->builtin = builtin;
     opened->only_one = only_one;
     opened->folder = folder ? strdup(folder) : NULL;
-    rj_status status =
-        folder && !opened->folder ? rj_fail_memory(error) : rj_games_reload(opened, error);
+    rj_status status = RJ_OK;
+    if (folder && !opened->folder)
+        status = rj_fail_memory(error);
+    else
+        status = rj_games_reload(opened, error);
     if (status == RJ_OK)
         *games = opened;
     else

@@ -65,7 +65,7 @@ typedef struct rj_job {
         struct rj_runner *runner; /* while it plays */
         pthread_cond_t *waiter;
         int64_t since; /* when it was queued and then when it began, in microticks */
-        bool done;
+        bool begun, done;
     } place;
 } rj_job;
 

@@ -82,11 +82,10 @@ static rj_status walk_entries(walk *w)
     size_t length = strlen(w->path), room = sizeof w->path - length;
     rj_status status = RJ_OK;
     for (int i = 0; i < count; i++) {
-        if (status == RJ_OK) {
-            bool fits = (size_t)snprintf(w->path + length, room, "/%s", entries[i]->d_name) < room;
-            status = fits ? walk_path(w)
-                          : rj_fail(w->error, RJ_INVALID_GAME, "%.200s: too long a path", w->path);
-        }
+        if ((size_t)snprintf(w->path + length, room, "/%s", entries[i]->d_name) >= room)
+            status = rj_fail(w->error, RJ_INVALID_GAME, "%.200s: too long a path", w->path);
+        if (status == RJ_OK)
+            status = walk_path(w);
         free(entries[i]);
     }
     w->path[length] = '\0';

@@ -1,0 +1,187 @@
+#include "server/verify/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    NICENESS = 5, /* a third of a server thread's share: reads stay quick, and runs still end */
+};
+
+/* A parent's parent may have left descriptors open across exec. */
+static void close_the_rest(void)
+{
+    if (close_range(RJ_FD_COUNT, ~0U, 0) != 0)
+        closefrom(RJ_FD_COUNT);
+}
+
+/* This runs before main, so that any program that links the pool can be its own worker. Were it
+ * left to main, a test program that forgot would start copies of itself without end. */
+__attribute__((constructor)) static void take_role(int count, char **words)
+{
+    static const struct {
+        const char *name;
+        int (*run)(void);
+    } roles[] = {{RJ_ROLE_WORKER_NAME, rj_worker_main},
+                 {RJ_ROLE_KEEPER_NAME, rj_keeper_main},
+                 {RJ_ROLE_GATHER_NAME, rj_gather_main}};
+
+    if (count == 2 && strcmp(words[0], RJ_ROLE_HOST_NAME) == 0) {
+        prctl(PR_SET_NAME, words[0]);
+        _exit(rj_host_main(words[1]));
+    }
+    for (size_t i = 0; count == 1 && i < RJ_COUNT(roles); i++) {
+        if (strcmp(words[0], roles[i].name) == 0) {
+            prctl(PR_SET_NAME, words[0]);
+            close_the_rest();
+            _exit(roles[i].run());
+        }
+    }
+}
+
+/* Each goes by way of a number above them all, so that none is overwritten before it is read. */
+static int place_files(posix_spawn_file_actions_t *actions, const int files[RJ_FD_COUNT],
+                       int copies[RJ_FD_COUNT])
+{
+    int failure = 0;
+    for (int i = 0; !failure && i < RJ_FD_COUNT; i++) {
+        if (files[i] < 0) {
+            failure = posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR, 0);
+            continue;
+        }
+        copies[i] = fcntl(files[i], F_DUPFD_CLOEXEC, RJ_FD_COUNT);
+        failure = copies[i] < 0 ? errno : posix_spawn_file_actions_adddup2(actions, copies[i], i);
+    }
+    return failure;
+}
+
+/* A signal meant for the server, from a terminal or a service manager, must leave its workers to
+ * finish their runs. They end when the server does. */
+static void set_signals(posix_spawnattr_t *attributes)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigmask(attributes, &signals);
+    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                             POSIX_SPAWN_SETPGROUP);
+}
+
+rj_status rj_process_start(const char *role, const int files[RJ_FD_COUNT], pid_t *pid,
+                           rj_error *error)
+{
+    char *words[] = {(char *)role, NULL}, *environment[] = {NULL};
+    int copies[RJ_FD_COUNT] = {-1, -1, -1, -1, -1, -1};
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    set_signals(&attributes);
+
+    /* /proc/self/exe is still this very program after an upgrade has replaced its file. */
+    int failure = place_files(&actions, files, copies);
+    if (!failure)
+        failure = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, words, environment);
+
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int i = 0; i < RJ_FD_COUNT; i++)
+        rj_close(&copies[i]);
+    if (!failure)
+        return RJ_OK;
+    *pid = 0;
+    return rj_fail(error, RJ_OVERLOADED, "cannot start a worker from /proc/self/exe: %s",
+                   strerror(failure));
+}
+
+int rj_process_reap(pid_t pid)
+{
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+rj_status rj_process_blame(int wait_status, rj_error *error)
+{
+    if (WIFEXITED(wait_status))
+        return rj_fail(error, RJ_VERIFIER_FAILED, "the game exited with status %d%s",
+                       WEXITSTATUS(wait_status),
+                       WEXITSTATUS(wait_status) ? "" : " before it gave a result");
+    int number = WTERMSIG(wait_status);
+    /* No fault raises this one: an operator or the kernel, short of memory, sent it. */
+    if (number == SIGKILL)
+        return rj_fail(error, RJ_OVERLOADED, "the game's process was killed");
+    if (number == SIGXFSZ)
+        return rj_fail(error, RJ_VERIFIER_FAILED, "the game wrote a file of more than %d MiB",
+                       RJ_MAX_SCRATCH >> 20);
+    return rj_fail(error, RJ_VERIFIER_FAILED, "the game crashed with signal %d (%s)", number,
+                   sigdescr_np(number) ? sigdescr_np(number) : "unknown");
+}
+
+void rj_close(int *file)
+{
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+typedef union {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(sizeof(int))];
+} one_file;
+
+bool rj_send_with_file(int socket, const void *data, size_t size, int file)
+{
+    one_file extra = {.room = {0}};
+    struct iovec part = {(void *)data, size};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    if (file >= 0) {
+        extra.header.cmsg_len = CMSG_LEN(sizeof file);
+        extra.header.cmsg_level = SOL_SOCKET;
+        extra.header.cmsg_type = SCM_RIGHTS;
+        memcpy(extra.room + CMSG_LEN(0), &file, sizeof file);
+        message.msg_control = &extra;
+        message.msg_controllen = CMSG_LEN(sizeof file);
+    }
+    return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
+}
+
+ssize_t rj_receive_with_file(int socket, void *data, size_t size, int *file)
+{
+    one_file extra = {.room = {0}};
+    struct iovec part = {data, size};
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = &extra,
+                             .msg_controllen = CMSG_LEN(sizeof *file)};
+    ssize_t got = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+    *file = -1;
+    if (got >= 0 && message.msg_controllen > 0 && extra.header.cmsg_type == SCM_RIGHTS &&
+        extra.header.cmsg_len == CMSG_LEN(sizeof *file))
+        memcpy(file, extra.room + CMSG_LEN(0), sizeof *file);
+    return got;
+}
+
+void rj_process_yield(void)
+{
+    /* Both are courtesies, so a refusal is no reason not to play. */
+    int ignored = nice(NICENESS);
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (file >= 0)
+        ignored = (int)write(file, "1000", 4);
+    rj_close(&file);
+    (void)ignored;
+}

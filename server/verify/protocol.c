@@ -1,0 +1,224 @@
+#include "server/verify/protocol.h"
+
+#include "server/base/json_writer.h"
+#include "server/formats/document.h"
+#include "server/verify/sandbox/sandbox.h"
+
+#include <unicode/utf8.h>
+
+#define MARK "RESULT "
+
+enum {
+    PIECE = 1 << 16, /* of a job, which is never whole in the server's memory */
+    DEPTH = 32,
+};
+
+void rj_protocol_start_values(const rj_job *job, int64_t values[RJ_MAX_START])
+{
+    const rj_values *wanted = &job->game->spec.start, *given = &job->replay->start;
+    for (uint32_t i = 0; i < wanted->count; i++) {
+        bool in_place = i < given->count && strcmp(given->names[i], wanted->names[i]) == 0;
+        int found = in_place ? (int)i : rj_values_find(given, wanted->names[i]);
+        values[i] = found >= 0 ? given->values[found] : wanted->values[i];
+    }
+}
+
+static void write_header(const rj_job *job, const char *clip_folder, rj_buffer *out)
+{
+    const rj_spec *spec = &job->game->spec;
+    const rj_replay *replay = job->replay;
+    int64_t start[RJ_MAX_START] = {0};
+    rj_protocol_start_values(job, start);
+
+    rj_json_object(out, NULL);
+    rj_json_text(out, "game", spec->id);
+    rj_json_text(out, "version", spec->version);
+    rj_json_int(out, "seed", (int64_t)replay->seed);
+    rj_json_int(out, "players", replay->inputs.layout.players);
+    rj_json_object(out, "start");
+    for (uint32_t i = 0; i < spec->start.count; i++)
+        rj_json_int(out, spec->start.names[i], start[i]);
+    rj_json_end_object(out);
+    rj_json_int(out, "frames", replay->inputs.frames);
+    rj_json_int(out, "hash_every", job->hash_every);
+    if (job->clip.format != RJ_CLIP_NONE) {
+        rj_clip_window window = rj_clip_frames(&job->clip, spec->fps, replay->inputs.frames);
+        rj_json_object(out, "clip");
+        rj_json_int(out, "from", window.from);
+        rj_json_int(out, "to", window.to);
+        rj_json_text(out, "dir", clip_folder);
+        rj_json_end_object(out);
+    }
+    rj_json_array(out, "events");
+}
+
+rj_status rj_protocol_write_job(const rj_job *job, const char *clip_folder, int file,
+                                rj_error *error)
+{
+    const rj_inputs *inputs = &job->replay->inputs;
+    rj_buffer out = {0};
+    bool written = true;
+    write_header(job, clip_folder, &out);
+    /* Even a run of no frames has its event at frame 0, so that no game needs a special case. */
+    for (uint32_t event = 0; written && (event == 0 || event < inputs->count); event++) {
+        rj_buffer_add_text(&out, event ? ",[" : "[");
+        rj_buffer_add_int(&out, inputs->count ? inputs->at[event] : 0);
+        for (uint32_t lane = 0; lane < rj_layout_lanes(&inputs->layout); lane++) {
+            rj_buffer_add_byte(&out, ',');
+            rj_buffer_add_int(&out, inputs->count ? rj_inputs_row(inputs, event)[lane] : 0);
+        }
+        rj_buffer_add_byte(&out, ']');
+        if (out.size >= PIECE || out.failed) {
+            written = rj_write_all(file, &out);
+            rj_buffer_clear(&out);
+        }
+    }
+    rj_buffer_add_text(&out, "]}\n");
+    written = written && rj_write_all(file, &out);
+    rj_buffer_free(&out);
+    return written ? RJ_OK : rj_fail_memory(error);
+}
+
+/* Gives the text after the mark, and its size. */
+static const char *last_result(const char *printed, size_t *size)
+{
+    const char *found = NULL, *end = printed + *size;
+    if (*size >= 3 && memcmp(printed, "\xEF\xBB\xBF", 3) == 0) /* as C# may begin its output */
+        printed += 3;
+    for (const char *line = printed; line < end;) {
+        const char *stop = memchr(line, '\n', (size_t)(end - line));
+        size_t length = (size_t)((stop ? stop : end) - line);
+        if (length >= strlen(MARK) && memcmp(line, MARK, strlen(MARK)) == 0) {
+            found = line + strlen(MARK);
+            *size = length - strlen(MARK);
+        }
+        line = stop ? stop + 1 : end;
+    }
+    return found;
+}
+
+/* Lua cannot tell an empty list from an empty object. */
+static const json_t *collection(const json_t *document, const char *key)
+{
+    const json_t *json = rj_field(document, key);
+    bool empty = (json_is_array(json) && json_array_size(json) == 0) ||
+                 (json_is_object(json) && json_object_size(json) == 0);
+    return empty ? NULL : json;
+}
+
+static rj_status read_hashes(const json_t *list, rj_job *job, rj_error *error)
+{
+    rj_hashes *hashes = &job->result.hashes;
+    if (!list || job->hash_every == 0)
+        return RJ_OK;
+    if (!json_is_array(list))
+        return rj_fail(error, RJ_VERIFIER_FAILED, "`hashes` must be a list");
+    hashes->every = job->hash_every;
+    for (size_t i = 0; i < json_array_size(list) && i < job->result.frames / hashes->every; i++) {
+        const json_t *item = json_array_get(list, i);
+        char hash[RJ_MAX_HASH + 1] = "";
+        int64_t number = 0;
+        if (json_is_string(item) && json_string_length(item) <= RJ_MAX_HASH)
+            rj_text_copy(hash, sizeof hash, json_string_value(item));
+        else if (rj_value_int(item, "hash", INT64_MIN, INT64_MAX, &number, error) == RJ_OK)
+            snprintf(hash, sizeof hash, "%lld", (long long)number);
+        if (!hash[0])
+            return rj_fail(error, RJ_VERIFIER_FAILED,
+                           "`hashes[%zu]` must be a whole number or text of 1 to %d characters", i,
+                           RJ_MAX_HASH);
+        rj_hashes_add(hashes, hash);
+    }
+    return rj_buffer_status(&hashes->text, error);
+}
+
+/* Those that the manifest does not name are passed over. */
+static rj_status read_stats(const json_t *stats, rj_job *job, rj_error *error)
+{
+    const rj_spec *spec = &job->game->spec;
+    if (stats && !json_is_object(stats))
+        return rj_fail(error, RJ_VERIFIER_FAILED, "`stats` must be an object");
+    for (uint32_t i = 0; stats && i < spec->stat_count; i++) {
+        if (!rj_field(stats, spec->stat_names[i]))
+            continue;
+        rj_status status = rj_field_int(stats, spec->stat_names[i], INT64_MIN, INT64_MAX,
+                                        &job->result.stats[i], error);
+        if (status != RJ_OK) {
+            rj_error_at(error, "`stats`");
+            return status;
+        }
+        job->result.stats_known |= UINT32_C(1) << i;
+    }
+    return RJ_OK;
+}
+
+static rj_status read_fields(const json_t *document, rj_job *job, rj_error *error)
+{
+    static const char *const outcomes[] = {
+        [RJ_PLAYING] = "playing", [RJ_WON] = "won", [RJ_LOST] = "lost"};
+    rj_result *result = &job->result;
+    int64_t frames = job->replay->inputs.frames;
+    int outcome = RJ_PLAYING;
+
+    const json_t *illegal = rj_field(document, "illegal");
+    if (illegal && !json_is_false(illegal)) {
+        const char *why = json_string_value(illegal);
+        rj_error_set(error, "%s", why && why[0] ? why : "the game refused the inputs");
+        result->outcome = RJ_ILLEGAL;
+        result->frames = (uint32_t)frames;
+        return RJ_OK;
+    }
+    if (!rj_field(document, "score"))
+        return rj_fail(error, RJ_VERIFIER_FAILED, "`score` is missing");
+    rj_status status = rj_field_int(document, "score", -RJ_MAX_SAFE_INTEGER, RJ_MAX_SAFE_INTEGER,
+                                    &result->score, error);
+    if (status == RJ_OK)
+        status = rj_field_int(document, "frames", 0, frames, &frames, error);
+    if (status == RJ_OK)
+        status =
+            rj_field_choice(document, "outcome", outcomes, RJ_COUNT(outcomes), &outcome, error);
+    result->frames = (uint32_t)frames;
+    result->outcome = (rj_outcome)outcome;
+    job->outcome_assumed = !rj_field(document, "outcome");
+    if (status == RJ_OK)
+        status = read_stats(collection(document, "stats"), job, error);
+    return status == RJ_OK ? read_hashes(collection(document, "hashes"), job, error) : status;
+}
+
+rj_status rj_protocol_read_result(const char *printed, size_t size, rj_job *job,
+                                  char cause[RJ_MAX_CAUSE + 1])
+{
+    rj_error *error = &job->error;
+    const char *line = last_result(printed, &size);
+    cause[0] = '\0';
+    if (!line)
+        return rj_fail(error, RJ_VERIFIER_FAILED,
+                       "the game printed no line that starts with \"" MARK "\" on standard output");
+
+    json_t *document = NULL;
+    rj_status status = rj_document_read_json(line, size, DEPTH, &document, error);
+    if (status == RJ_OK)
+        status = read_fields(document, job, error);
+    if (status == RJ_OK && json_is_string(rj_field(document, "cause"))) {
+        rj_text_copy(cause, RJ_MAX_CAUSE + 1, json_string_value(rj_field(document, "cause")));
+        rj_protocol_tame(cause, strlen(cause), false);
+    }
+    json_decref(document);
+    if (status == RJ_OK || status == RJ_OVERLOADED)
+        return status;
+    rj_error_at(error, "the game's RESULT line");
+    return RJ_VERIFIER_FAILED;
+}
+
+void rj_protocol_tame(char *text, size_t size, bool lines)
+{
+    const uint8_t *bytes = (const uint8_t *)text;
+    for (size_t at = 0; at < size;) {
+        size_t from = at;
+        UChar32 c;
+        U8_NEXT(bytes, at, size, c); // NOLINT: the macro is ICU's
+        if (c == '\n' || c == '\t' || c == '\r')
+            text[from] = lines && c != '\r' ? (char)c : ' ';
+        else if (c < ' ' || (c >= 0x7f && c <= 0x9f))
+            memset(text + from, '?', at - from);
+    }
+}

@@ -1,0 +1,99 @@
+/* What the server and a sandbox's keeper say to each other, and the parts that a keeper is made
+ * of. keeper.c explains the whole. */
+#ifndef RJ_PLAN_H
+#define RJ_PLAN_H
+
+#include "common/base/buffer.h"
+#include "server/verify/sandbox/usage.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/types.h>
+
+/* The protections, as bits. */
+enum {
+    RJ_GUARD_NAMESPACES = 1,
+    RJ_GUARD_LANDLOCK = 2,
+    RJ_GUARD_SCOPES = 4, /* Landlock keeps signals inside, from Linux 6.12 on */
+    RJ_GUARD_SECCOMP = 8,
+    RJ_GUARD_CAPABILITIES = 16, /* root's are given up */
+    RJ_GUARD_LIMITS = 32,       /* on memory, output, processes and the scratch folder */
+};
+
+#define RJ_PRIVATE_HOME "/scratch" /* the scratch folder, where there are namespaces */
+#define RJ_JOB_FILE "job.json"
+#define RJ_CLIP_FOLDER "clip"
+
+/* It is sent as this head and then NUL-ended text: the scratch folder, the game's folder, the
+ * library or "", and the three lists. With no library and no command the sandbox is only tried. */
+typedef struct {
+    uint32_t guards;
+    uint32_t command_count, read_count, hidden_count;
+    uint32_t rounds; /* times that the command is run, one after the other */
+    bool job_on_input, draws;
+} rj_plan_head;
+
+typedef struct {
+    rj_plan_head head;
+    const char *scratch, *folder, *library;
+    const char *command[RJ_MAX_COMMAND_WORDS + 1];
+    const char *read[RJ_MAX_COMMAND_WORDS];
+    const char *hidden[RJ_MAX_HIDDEN];
+} rj_plan;
+
+typedef struct {
+    enum {
+        RJ_REPORT_READY,  /* with the scratch folder's descriptor */
+        RJ_REPORT_FAULT,  /* the core could not be started; `value` is the errno */
+        RJ_REPORT_EXITED, /* `value` is the core's wait status */
+        RJ_REPORT_EMPTY,  /* no process of the core is left */
+    } kind;
+    int value;
+    rj_error error;
+    rj_scratch_usage furnished; /* when ready: what the scratch folder holds */
+} rj_report;
+
+/* Names what failed and why, keeps errno, and yields false. */
+bool rj_plan_fail(rj_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* What a core may see. Each list is of NUL-ended absolute paths. */
+typedef struct {
+    rj_buffer readable; /* free of links, and none inside another unless a hidden one is between */
+    rj_buffer hidden;   /* free of links */
+    rj_buffer links;    /* pairs: a path that leads through a link, and where it ends */
+} rj_view;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `path` is the name that it declares
+#define RJ_EACH_PATH(path, list)                                                                   \
+    for (const char *path = (list).data; (path) && (path) < (list).data + (list).size;             \
+         (path) += strlen(path) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Ends with NULL. */
+extern const char *const rj_view_devices[];
+
+bool rj_view_make(const rj_plan *plan, rj_view *view, rj_error *error);
+/* Is `path` the folder itself, or inside it? */
+bool rj_path_within(const char *path, const char *folder);
+
+/* In new namespaces: replaces the root with one that holds only the view and the scratch folder.
+ * `scratch_size` 0 sets no bound. */
+bool rj_mounts_enter(const rj_view *view, uint64_t scratch_size, rj_error *error);
+
+/* 0 where the kernel has no Landlock. */
+int rj_landlock_version(void);
+/* `program` is a descriptor of this program, which may be run. */
+bool rj_landlock_confine(const rj_plan *plan, const rj_view *view, int program, rj_error *error);
+/* Leaves only reading in `folder`, which is a descriptor. */
+bool rj_landlock_confine_to(int folder, rj_error *error);
+
+typedef enum {
+    RJ_CALLS_COMPUTING, /* memory, and descriptors that are already open */
+    RJ_CALLS_READING,   /* and opening files to read them */
+    RJ_CALLS_PROGRAM,   /* what an engine needs */
+} rj_calls;
+
+/* Every other system call fails from now on. `guards` says what else is in force. */
+bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error);
+
+#endif

@@ -1,0 +1,169 @@
+#include "server/verify/sandbox/sandbox.h"
+
+#include "server/verify/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+int rj_memory_file(void)
+{
+    return memfd_create("runjudge", MFD_CLOEXEC);
+}
+
+bool rj_write_all(int file, const rj_buffer *data)
+{
+    for (size_t at = 0; at < data->size;) {
+        ssize_t wrote = TEMP_FAILURE_RETRY(write(file, data->data + at, data->size - at));
+        if (wrote <= 0)
+            return false;
+        at += (size_t)wrote;
+    }
+    return !data->failed;
+}
+
+void rj_sandbox_name_scratch(unsigned guards, rj_buffer *path)
+{
+    if (guards & RJ_GUARD_NAMESPACES) {
+        rj_buffer_add_text(path, RJ_PRIVATE_HOME);
+        return;
+    }
+    const char *place = getenv("TMPDIR");
+    rj_buffer_printf(path, "%s/runjudge-%08x%08x", place && place[0] == '/' ? place : "/tmp",
+                     randombytes_random(), randombytes_random());
+}
+
+static void add_texts(rj_buffer *out, const char *const *texts, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        rj_buffer_add(out, texts[i] ? texts[i] : "", texts[i] ? strlen(texts[i]) + 1 : 1);
+}
+
+static bool write_plan(const rj_plan *plan, int file)
+{
+    rj_buffer out = {0};
+    rj_buffer_add(&out, &plan->head, sizeof plan->head);
+    add_texts(&out, (const char *[]){plan->scratch, plan->folder, plan->library}, 3);
+    add_texts(&out, plan->command, plan->head.command_count);
+    add_texts(&out, plan->read, plan->head.read_count);
+    add_texts(&out, plan->hidden, plan->head.hidden_count);
+    bool done = rj_write_all(file, &out);
+    rj_buffer_free(&out);
+    return done;
+}
+
+static bool make_pair(bool is_pipe, int *ours, int *theirs)
+{
+    int ends[2];
+    if (is_pipe ? pipe2(ends, O_CLOEXEC)
+                : socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+        return false;
+    *ours = ends[0];
+    *theirs = ends[1];
+    return fcntl(*ours, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static void close_files(rj_sandbox *sandbox)
+{
+    rj_close(&sandbox->control);
+    rj_close(&sandbox->channel);
+    rj_close(&sandbox->scratch);
+    rj_close(&sandbox->outputs[0]);
+    rj_close(&sandbox->outputs[1]);
+}
+
+static rj_status start_keeper(rj_sandbox *sandbox, const rj_plan *plan, int job, rj_error *error)
+{
+    int files[RJ_FD_COUNT] = {job, -1, -1, -1, -1, rj_memory_file()};
+    *sandbox = (rj_sandbox){.guards = plan->head.guards,
+                            .control = -1,
+                            .scratch = -1,
+                            .channel = -1,
+                            .outputs = {-1, -1}};
+    rj_status status = RJ_OK;
+    if (files[RJ_FD_PLAN] < 0 || !write_plan(plan, files[RJ_FD_PLAN]) ||
+        !make_pair(true, &sandbox->outputs[0], &files[STDOUT_FILENO]) ||
+        !make_pair(true, &sandbox->outputs[1], &files[STDERR_FILENO]) ||
+        !make_pair(false, &sandbox->channel, &files[RJ_FD_CHANNEL]) ||
+        !make_pair(false, &sandbox->control, &files[RJ_FD_CONTROL]))
+        status = rj_fail(error, RJ_OVERLOADED, "cannot start a sandbox: %s", strerror(errno));
+    if (status == RJ_OK)
+        status = rj_process_start(RJ_ROLE_KEEPER_NAME, files, &sandbox->keeper, error);
+    for (int i = STDOUT_FILENO; i < RJ_FD_COUNT; i++)
+        rj_close(&files[i]);
+    if (status != RJ_OK)
+        close_files(sandbox);
+    return status;
+}
+
+/* The next report, unless it is a fault. */
+static rj_status hear(rj_watch *watch, rj_report *report, rj_error *error)
+{
+    rj_sandbox *sandbox = watch->sandbox;
+    rj_status status = rj_watch_wait(watch, sandbox->control, POLLIN, error);
+    if (status != RJ_OK)
+        return status;
+    int file = -1;
+    if (rj_receive_with_file(sandbox->control, report, sizeof *report, &file) != sizeof *report)
+        report->kind = RJ_REPORT_EMPTY;
+    if (report->kind == RJ_REPORT_READY && sandbox->scratch < 0)
+        sandbox->scratch = file;
+    else
+        rj_close(&file);
+    if (report->kind != RJ_REPORT_FAULT)
+        return RJ_OK;
+    rj_error_set(error, "%.*s", RJ_MAX_DETAIL - 1, report->error.detail);
+    bool passing = report->value == EAGAIN || report->value == ENOMEM || report->value == ENFILE;
+    return passing ? RJ_OVERLOADED : RJ_VERIFIER_FAILED;
+}
+
+rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_error *error)
+{
+    rj_sandbox *sandbox = watch->sandbox;
+    rj_report report = {0};
+    rj_status status = start_keeper(sandbox, plan, job, error);
+    if (status == RJ_OK)
+        status = hear(watch, &report, error);
+    if (status != RJ_OK)
+        return status;
+    if (sandbox->scratch < 0)
+        return rj_fail(error, RJ_OVERLOADED, "the sandbox was killed as it started");
+    sandbox->furnished = report.furnished;
+    return RJ_OK;
+}
+
+rj_status rj_sandbox_finish(rj_watch *watch, int *wait_status, rj_error *error)
+{
+    rj_report report = {0};
+    rj_status status = RJ_OK;
+    *wait_status = SIGKILL; /* unless init lives to say otherwise */
+    while (status == RJ_OK && report.kind != RJ_REPORT_EMPTY) {
+        status = hear(watch, &report, error);
+        if (status == RJ_OK && report.kind == RJ_REPORT_EXITED)
+            *wait_status = report.value;
+    }
+    return status == RJ_OK ? rj_watch_drain(watch, error) : status;
+}
+
+bool rj_sandbox_untouched(const rj_sandbox *sandbox)
+{
+    rj_scratch_usage now =
+        rj_usage_of_scratch(sandbox->scratch, sandbox->guards & RJ_GUARD_NAMESPACES);
+    return now.files == sandbox->furnished.files && now.bytes == sandbox->furnished.bytes;
+}
+
+void rj_sandbox_close(rj_sandbox *sandbox)
+{
+    if (!sandbox->keeper)
+        return;
+    /* Closing alone would not do while a process that another thread is starting has a copy. */
+    shutdown(sandbox->control, SHUT_RDWR);
+    close_files(sandbox);
+    rj_process_reap(sandbox->keeper);
+    sandbox->keeper = 0;
+}

@@ -1,0 +1,56 @@
+/* A sandbox from the server's side: starting one, watching its core, and ending it. */
+#ifndef RJ_SANDBOX_H
+#define RJ_SANDBOX_H
+
+#include "server/verify/sandbox/plan.h"
+#include "server/verify/sandbox/usage.h"
+
+typedef struct {
+    pid_t keeper; /* 0: there is none, and nothing else here holds */
+    unsigned guards;
+    int control, scratch;
+    int channel;                /* to a library's host */
+    int outputs[2];             /* the core's standard output and error */
+    rj_scratch_usage furnished; /* what the scratch folder held at first */
+} rj_sandbox;
+
+/* The bounds on one job. Every wait for a core goes through one of these. */
+typedef struct {
+    int cancel; /* a descriptor that becomes readable when the job is no longer wanted, or -1 */
+    uint32_t timeout_ms, memory_mib;
+    size_t output_limit;
+    int64_t started;     /* in ticks */
+    rj_sandbox *sandbox; /* NULL while the wait is for a worker that has none */
+
+    rj_buffer *printed; /* gets all of standard output; may be NULL */
+    rj_buffer tail;     /* ends with the last of both outputs */
+    size_t output_size;
+    int64_t measured, scratch_measured; /* in ticks */
+} rj_watch;
+
+/* Waits for `events` on `file`. RJ_VERIFIER_FAILED when the core passes a bound first, and
+ * RJ_OVERLOADED when the job is cancelled. */
+rj_status rj_watch_wait(rj_watch *watch, int file, short events, rj_error *error);
+/* Takes what the core has printed so far. */
+rj_status rj_watch_drain(rj_watch *watch, rj_error *error);
+
+/* The scratch folder's path as a core under these guards will see it. */
+void rj_sandbox_name_scratch(unsigned guards, rj_buffer *path);
+/* Starts watch->sandbox. `job` is a file for the scratch folder, or -1. Always call
+ * rj_sandbox_close. */
+rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_error *error);
+/* Waits until the core has ended and nothing that it started is left. */
+rj_status rj_sandbox_finish(rj_watch *watch, int *wait_status, rj_error *error);
+/* Is the scratch folder as it was at first? */
+bool rj_sandbox_untouched(const rj_sandbox *sandbox);
+/* Ends every process in it, and returns once they are gone. */
+void rj_sandbox_close(rj_sandbox *sandbox);
+
+/* Finds by trial the guards that hold here, and logs each that does not. */
+rj_status rj_sandbox_probe(unsigned *guards, rj_error *error);
+
+/* A file in memory, or -1. */
+int rj_memory_file(void);
+bool rj_write_all(int file, const rj_buffer *data);
+
+#endif

@@ -1,0 +1,153 @@
+/* The system calls that are allowed. Any other fails with ENOSYS, which is what makes a library
+ * fall back from a newer call to an older one.
+ *
+ * Left out on purpose: ptrace and its kin; mounts, namespaces, keys, BPF and io_uring; memfd and
+ * System V memory, which belong to no process and so would not be counted. */
+#include "server/verify/sandbox/plan.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static const char computing[] =
+    "read write readv writev recvfrom recvmsg sendto sendmsg close brk mmap mmap2 munmap mremap "
+    "mprotect madvise futex exit exit_group rt_sigreturn rt_sigprocmask rt_sigaction sigaltstack "
+    "restart_syscall clock_gettime clock_gettime64 gettimeofday getpid gettid getrandom "
+    "sched_yield";
+
+static const char reading[] = "pread64 lseek _llseek fstat fstat64 newfstatat fstatat64 statx "
+                              "getdents64";
+
+static const char programs[] =
+    /* files */
+    "stat stat64 lstat lstat64 statfs statfs64 fstatfs fstatfs64 access faccessat faccessat2 "
+    "readlink readlinkat getcwd chdir fchdir getdents pwrite64 preadv pwritev creat mkdir mkdirat "
+    "rmdir unlink unlinkat rename renameat renameat2 link linkat symlink symlinkat mknodat "
+    "ftruncate ftruncate64 fsync fdatasync flock fadvise64 sendfile umask getxattr lgetxattr "
+    "fgetxattr dup dup2 dup3 pipe pipe2 close_range "
+    /* waiting */
+    "poll ppoll select _newselect pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait "
+    "epoll_pwait eventfd eventfd2 signalfd4 timerfd_create timerfd_settime timerfd_gettime "
+    "nanosleep clock_nanosleep clock_nanosleep_time64 futex_time64 clock_getres time times alarm "
+    "setitimer getitimer timer_create timer_settime timer_gettime timer_delete pause sigreturn "
+    "rt_sigsuspend rt_sigtimedwait rt_sigpending "
+    /* memory and processes */
+    "msync mincore membarrier get_mempolicy pkey_alloc pkey_free pkey_mprotect cacheflush fork "
+    "vfork execve execveat wait4 waitid arch_prctl prctl set_tid_address set_robust_list rseq "
+    "set_tls set_thread_area getcpu sched_getaffinity sched_getparam sched_getscheduler "
+    "sched_get_priority_min sched_get_priority_max getpriority getrlimit ugetrlimit setrlimit "
+    "getrusage sysinfo uname personality capget getppid getpgrp getpgid getsid getuid geteuid "
+    "getgid getegid getresuid getresgid getgroups getuid32 geteuid32 getgid32 getegid32 setuid "
+    "setgid setresuid setresgid "
+    /* sockets that it already has */
+    "getsockname getpeername getsockopt setsockopt shutdown";
+
+/* Landlock does not govern these. They are safe only where nothing outside is within reach. */
+static const char with_namespaces[] =
+    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat truncate fallocate "
+    "setsid setpgid socketpair bind listen accept accept4 connect";
+
+static const char signalling[] = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo";
+
+typedef struct {
+    scmp_filter_ctx context;
+    int failure;
+} filter;
+
+static void add(filter *f, uint32_t action, const char *names, const struct scmp_arg_cmp *when)
+{
+    while (*names && !f->failure) {
+        char name[32];
+        size_t length = strcspn(names, " ");
+        snprintf(name, sizeof name, "%.*s", (int)length, names);
+        names += length + (names[length] == ' ');
+        int call = seccomp_syscall_resolve_name(name);
+        if (call >= 0) /* else this processor has no such call */
+            f->failure = -seccomp_rule_add_array(f->context, action, call, when ? 1 : 0, when);
+    }
+}
+
+static void allow(filter *f, const char *names)
+{
+    add(f, SCMP_ACT_ALLOW, names, NULL);
+}
+
+/* Where the argument's bits under `mask` are `value`. */
+static void allow_if(filter *f, const char *names, unsigned argument, uint64_t mask, uint64_t value)
+{
+    struct scmp_arg_cmp when = {argument, SCMP_CMP_MASKED_EQ, mask, value};
+    add(f, SCMP_ACT_ALLOW, names, &when);
+}
+
+/* The other requests include ways to signal any process and to type on a terminal. */
+static void allow_requests(filter *f)
+{
+    static const unsigned ioctls[] = {TCGETS,  TIOCGWINSZ, TIOCGPGRP, FIONREAD,
+                                      FIONBIO, FIOCLEX,    FIONCLEX};
+    static const unsigned fcntls[] = {F_DUPFD,  F_DUPFD_CLOEXEC, F_GETFD,     F_SETFD,
+                                      F_GETFL,  F_SETFL,         F_GETLK,     F_SETLK,
+                                      F_SETLKW, F_OFD_GETLK,     F_OFD_SETLK, F_OFD_SETLKW};
+    for (size_t i = 0; i < RJ_COUNT(ioctls); i++)
+        allow_if(f, "ioctl", 1, UINT32_MAX, ioctls[i]);
+    for (size_t i = 0; i < RJ_COUNT(fcntls); i++)
+        allow_if(f, "fcntl fcntl64", 1, UINT32_MAX, fcntls[i]);
+}
+
+static void allow_programs(filter *f, unsigned guards)
+{
+    allow(f, programs);
+    allow_requests(f);
+    allow_if(f, "clone", 0,
+             CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWIPC |
+                 CLONE_NEWUTS | CLONE_NEWCGROUP,
+             0);
+    allow_if(f, "prlimit64 sched_setaffinity", 0, UINT32_MAX, 0);
+
+    /* Before Linux 6.2, Landlock lets a file that is opened for reading be emptied. */
+    static const unsigned opens[][2] = {{O_TRUNC, 0}, {O_ACCMODE, O_WRONLY}, {O_ACCMODE, O_RDWR}};
+    for (size_t i = 0; i < RJ_COUNT(opens); i++) {
+        allow_if(f, "open", 1, opens[i][0], opens[i][1]);
+        allow_if(f, "openat", 2, opens[i][0], opens[i][1]);
+    }
+
+    if (guards & (RJ_GUARD_NAMESPACES | RJ_GUARD_SCOPES))
+        allow(f, signalling);
+    else
+        allow_if(f, "kill tgkill", 0, UINT32_MAX, (uint64_t)getpid());
+
+    if (guards & RJ_GUARD_NAMESPACES) {
+        allow(f, with_namespaces);
+        allow_if(f, "socket", 0, UINT32_MAX, AF_UNIX);
+    } else {
+        /* A pair of datagram sockets could still send to any address. */
+        allow_if(f, "socketpair", 1, 0xf, SOCK_STREAM);
+        allow_if(f, "socketpair", 1, 0xf, SOCK_SEQPACKET);
+        allow_if(f, "utimensat", 1, UINT64_MAX, 0);
+        add(f, SCMP_ACT_ERRNO(EPERM), "socket setsid setpgid chmod fchmod fchmodat", NULL);
+    }
+}
+
+bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error)
+{
+    filter f = {seccomp_init(SCMP_ACT_ERRNO(ENOSYS)), 0};
+    if (!f.context) {
+        errno = ENOMEM;
+        return rj_plan_fail(error, "starting seccomp");
+    }
+    allow(&f, computing);
+    if (calls != RJ_CALLS_COMPUTING)
+        allow(&f, reading);
+    if (calls == RJ_CALLS_READING)
+        allow_if(&f, "openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY);
+    if (calls == RJ_CALLS_PROGRAM)
+        allow_programs(&f, guards);
+    if (!f.failure)
+        f.failure = -seccomp_load(f.context);
+    seccomp_release(f.context);
+    errno = f.failure;
+    return !f.failure || rj_plan_fail(error, "loading the seccomp filter");
+}

@@ -1,0 +1,189 @@
+/* Control groups would count exactly, but an ordinary user or a container is seldom given one,
+ * and a limit on address space stops runtimes that reserve gigabytes and touch little. So /proc is
+ * read, many times a second. */
+#include "server/verify/sandbox/usage.h"
+
+#include "common/limits.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+enum {
+    OURS = 2, /* the keeper and init */
+    TEXT_SIZE = 4096,
+    SCRATCH_DEPTH = 32,
+};
+
+typedef struct {
+    pid_t found[OURS + RJ_MAX_CORE_PROCESSES + 1];
+    size_t count;
+    uint32_t threads;
+} family;
+
+static bool read_proc(pid_t pid, const char *name, char text[TEXT_SIZE])
+{
+    char path[320];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? -1 : read(file, text, TEXT_SIZE - 1);
+    if (file >= 0)
+        close(file);
+    text[size > 0 ? size : 0] = '\0';
+    return size > 0;
+}
+
+bool rj_usage_available(void)
+{
+    return access("/proc/thread-self/children", R_OK) == 0;
+}
+
+static uint64_t bytes_of(const char *text, const char *label)
+{
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+}
+
+/* It is asked of a thread, because a process whose first thread has ended shows no memory. */
+static uint64_t memory_of(pid_t thread, bool exact)
+{
+    char text[TEXT_SIZE];
+    if (exact && read_proc(thread, "smaps_rollup", text) && strstr(text, "\nPss_Anon:"))
+        return bytes_of(text, "\nPss_Anon:") + bytes_of(text, "\nPss_Shmem:") +
+               bytes_of(text, "\nSwapPss:");
+    read_proc(thread, "status", text);
+    return bytes_of(text, "\nRssAnon:") + bytes_of(text, "\nRssShmem:") +
+           bytes_of(text, "\nVmSwap:");
+}
+
+/* Adds the children of each of its threads, and gives the last thread, or 0. */
+static pid_t add_children(family *f, pid_t pid)
+{
+    char path[64], text[TEXT_SIZE];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    pid_t last = 0;
+    for (const struct dirent *entry;
+         threads && f->threads <= OURS + RJ_MAX_CORE_THREADS && (entry = readdir(threads));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        last = (pid_t)strtol(entry->d_name, NULL, 10);
+        f->threads++;
+        snprintf(path, sizeof path, "task/%d/children", last);
+        read_proc(pid, path, text);
+        char *next = text;
+        for (long child; f->count < sizeof f->found / sizeof *f->found &&
+                         (child = strtol(next, &next, 10)) > 0;)
+            f->found[f->count++] = (pid_t)child;
+    }
+    if (threads)
+        closedir(threads);
+    return last;
+}
+
+rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact)
+{
+    family f = {.found = {keeper}, .count = 1};
+    rj_process_usage usage = {0};
+    for (size_t i = 0; i < f.count; i++) {
+        pid_t thread = add_children(&f, f.found[i]);
+        if (i >= OURS && thread > 0)
+            usage.memory += memory_of(thread, exact);
+    }
+    usage.processes = f.count > OURS ? (uint32_t)(f.count - OURS) : 0;
+    usage.threads = f.threads > OURS ? f.threads - OURS : 0;
+    return usage;
+}
+
+static DIR *open_folder(int parent, const char *name)
+{
+    int file = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = file < 0 ? NULL : fdopendir(file);
+    if (file >= 0 && !folder)
+        close(file);
+    return folder;
+}
+
+static const char *next_name(DIR *folder)
+{
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            return entry->d_name;
+    return NULL;
+}
+
+static void add_folder(int parent, const char *name, int depth, rj_scratch_usage *usage)
+{
+    DIR *folder = open_folder(parent, name);
+    if (depth == SCRATCH_DEPTH || (!folder && errno == EACCES))
+        usage->files = RJ_MAX_SCRATCH_FILES + 1;
+    if (!folder)
+        return;
+    for (const char *inner; usage->files <= RJ_MAX_SCRATCH_FILES && (inner = next_name(folder));) {
+        struct stat info;
+        if (fstatat(dirfd(folder), inner, &info, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        usage->files++;
+        usage->bytes += (uint64_t)info.st_blocks * 512;
+        if (S_ISDIR(info.st_mode))
+            add_folder(dirfd(folder), inner, depth + 1, usage);
+    }
+    closedir(folder);
+}
+
+rj_scratch_usage rj_usage_of_scratch(int folder, bool mounted)
+{
+    rj_scratch_usage usage = {0};
+    struct statfs room;
+    if (!mounted) {
+        add_folder(folder, ".", 0, &usage);
+    } else if (fstatfs(folder, &room) == 0) {
+        usage.bytes = (room.f_blocks - room.f_bfree) * (uint64_t)room.f_bsize;
+        usage.files = room.f_files - room.f_ffree;
+    }
+    return usage;
+}
+
+/* Moves what `name` holds up into `top`, under new names. */
+static void lift_contents(int top, const char *name, unsigned long *serial)
+{
+    fchmodat(top, name, 0700, 0);
+    DIR *folder = open_folder(top, name);
+    if (!folder)
+        return;
+    for (const char *inner; (inner = next_name(folder));) {
+        if (unlinkat(dirfd(folder), inner, 0) == 0 || errno != EISDIR)
+            continue;
+        char lifted[32];
+        snprintf(lifted, sizeof lifted, ".lifted-%lu", ++*serial);
+        fchmodat(dirfd(folder), inner, 0700, 0);
+        renameat(dirfd(folder), inner, top, lifted);
+    }
+    closedir(folder);
+}
+
+/* A core can nest folders deeper than any stack or path, so they are flattened, not descended. */
+void rj_scratch_remove(const char *path)
+{
+    DIR *top = open_folder(AT_FDCWD, path);
+    if (!top)
+        return;
+    unsigned long serial = 0;
+    for (bool progress = true; progress; rewinddir(top)) {
+        progress = false;
+        for (const char *name; (name = next_name(top));) {
+            if (unlinkat(dirfd(top), name, 0) == 0 || errno != EISDIR)
+                continue;
+            lift_contents(dirfd(top), name, &serial);
+            progress |= unlinkat(dirfd(top), name, AT_REMOVEDIR) == 0;
+        }
+    }
+    closedir(top);
+    rmdir(path);
+}

@@ -1,0 +1,31 @@
+/* What a sandbox uses, as seen from outside it. */
+#ifndef RJ_USAGE_H
+#define RJ_USAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct {
+    uint64_t memory; /* bytes that its processes have written to, not those merely reserved */
+    uint32_t processes, threads;
+} rj_process_usage;
+
+typedef struct {
+    uint64_t bytes, files;
+} rj_scratch_usage;
+
+/* Does the kernel list a process's children? Without that, a core's processes cannot be found. */
+bool rj_usage_available(void);
+
+/* Of the core's processes, which are all those below `keeper` but init. It stops counting just past
+ * the limits. Unless `exact`, which is slower, a page counts once for each process that has it. */
+rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact);
+
+/* `mounted`: the folder is on a file system of its own. Else it is walked, and where that cannot
+ * be done it counts as having too many files. */
+rj_scratch_usage rj_usage_of_scratch(int folder, bool mounted);
+/* Call it once no process of the core is left. */
+void rj_scratch_remove(const char *path);
+
+#endif

@@ -1,0 +1,118 @@
+#include "server/base/clock.h"
+#include "server/verify/process.h"
+#include "server/verify/sandbox/sandbox.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+enum {
+    /* A core can touch some 20 MiB between two looks. */
+    MEASURE_MS = 10,
+    SCRATCH_MEASURE_MS = 100,
+    PIPE_SIZE = 65536,
+};
+
+#define over_limit(error, ...) rj_fail(error, RJ_VERIFIER_FAILED, __VA_ARGS__)
+
+static bool limited(const rj_watch *watch)
+{
+    return watch->sandbox && (watch->sandbox->guards & RJ_GUARD_LIMITS);
+}
+
+static void keep_tail(rj_buffer *tail, const char *data, size_t size)
+{
+    size_t kept = size < RJ_MAX_KEPT_OUTPUT ? size : RJ_MAX_KEPT_OUTPUT;
+    if (tail->size > 2 * (size_t)RJ_MAX_KEPT_OUTPUT) {
+        memmove(tail->data, tail->data + tail->size - RJ_MAX_KEPT_OUTPUT, RJ_MAX_KEPT_OUTPUT);
+        tail->size = RJ_MAX_KEPT_OUTPUT;
+    }
+    rj_buffer_add(tail, data + size - kept, kept);
+}
+
+/* One read empties a pipe, and leaves a core that never stops printing no way to hold this. */
+rj_status rj_watch_drain(rj_watch *watch, rj_error *error)
+{
+    char piece[PIPE_SIZE];
+    for (size_t i = 0; watch->sandbox && watch->sandbox->keeper && i < 2; i++) {
+        int *output = &watch->sandbox->outputs[i];
+        ssize_t got = *output < 0 ? -1 : read(*output, piece, sizeof piece);
+        if (got == 0)
+            rj_close(output);
+        if (got <= 0)
+            continue;
+        keep_tail(&watch->tail, piece, (size_t)got);
+        watch->output_size += (size_t)got;
+        if (limited(watch) && watch->output_size > watch->output_limit)
+            return over_limit(error, "the game printed more than %zu MiB",
+                              watch->output_limit >> 20);
+        if (i == 0 && watch->printed)
+            rj_buffer_add(watch->printed, piece, (size_t)got);
+    }
+    return watch->printed ? rj_buffer_status(watch->printed, error) : RJ_OK;
+}
+
+static rj_status measure_processes(const rj_watch *watch, rj_error *error)
+{
+    uint64_t most = (uint64_t)watch->memory_mib << 20;
+    rj_process_usage usage = rj_usage_of_processes(watch->sandbox->keeper, false);
+    if (usage.processes > RJ_MAX_CORE_PROCESSES || usage.threads > RJ_MAX_CORE_THREADS)
+        return over_limit(error, "the game had more than %d processes or %d threads",
+                          RJ_MAX_CORE_PROCESSES, RJ_MAX_CORE_THREADS);
+    if (usage.memory > most && rj_usage_of_processes(watch->sandbox->keeper, true).memory > most)
+        return over_limit(error, "the game used more than its `memory` of %u MiB",
+                          watch->memory_mib);
+    return RJ_OK;
+}
+
+/* With namespaces, the size of its file system does this. */
+static rj_status measure_scratch(const rj_sandbox *sandbox, rj_error *error)
+{
+    if (sandbox->scratch < 0 || (sandbox->guards & RJ_GUARD_NAMESPACES))
+        return RJ_OK;
+    rj_scratch_usage usage = rj_usage_of_scratch(sandbox->scratch, false);
+    if (usage.bytes > RJ_MAX_SCRATCH + sandbox->furnished.bytes ||
+        usage.files > RJ_MAX_SCRATCH_FILES)
+        return over_limit(error, "the game put more than %d MiB or %d files in its scratch folder",
+                          RJ_MAX_SCRATCH >> 20, RJ_MAX_SCRATCH_FILES);
+    return RJ_OK;
+}
+
+static rj_status measure(rj_watch *watch, int64_t now, rj_error *error)
+{
+    if (!limited(watch) || now < watch->started + MEASURE_MS || now < watch->measured + MEASURE_MS)
+        return RJ_OK;
+    watch->measured = now;
+    rj_status status = measure_processes(watch, error);
+    if (status != RJ_OK || now < watch->scratch_measured + SCRATCH_MEASURE_MS)
+        return status;
+    watch->scratch_measured = now;
+    return measure_scratch(watch->sandbox, error);
+}
+
+rj_status rj_watch_wait(rj_watch *watch, int file, short events, rj_error *error)
+{
+    const rj_sandbox *sandbox = watch->sandbox;
+    for (;;) {
+        int64_t now = rj_clock_ticks(), left = watch->started + watch->timeout_ms - now;
+        if (left <= 0)
+            return over_limit(error, "the game ran past its `timeout` of %g s",
+                              watch->timeout_ms / 1000.0);
+        rj_status status = measure(watch, now, error);
+        if (status != RJ_OK)
+            return status;
+
+        struct pollfd files[] = {{file, events, 0},
+                                 {watch->cancel, POLLIN, 0},
+                                 {sandbox ? sandbox->outputs[0] : -1, POLLIN, 0},
+                                 {sandbox ? sandbox->outputs[1] : -1, POLLIN, 0}};
+        int pause = sandbox && left > MEASURE_MS ? MEASURE_MS : (int)left;
+        if (poll(files, RJ_COUNT(files), pause) < 0 && errno != EINTR)
+            return rj_fail(error, RJ_OVERLOADED, "cannot wait for the game: %s", strerror(errno));
+        if (files[1].revents)
+            return rj_fail(error, RJ_OVERLOADED, "the run was stopped");
+        if (files[2].revents || files[3].revents)
+            status = rj_watch_drain(watch, error);
+        if (status != RJ_OK || files[0].revents)
+            return status;
+    }
+}

@@ -1,0 +1,146 @@
+#include "server/verify/tasks.h"
+
+#include "server/base/json_writer.h"
+
+#include <stdlib.h>
+
+enum {
+    OBJECTS = 8192,
+    SHOWN_BYTES = 4096,        /* of a state whose core names no objects */
+    SNAPSHOT_BYTES = 64 << 10, /* copied for each frame, on average */
+    ALIGNMENT = 64,
+};
+
+/* ---- Showing a state ---- */
+
+/* `names` is the type's name and then those of its fields. */
+static void write_object(rj_buffer *out, const rj_object *object, const char *names)
+{
+    rj_json_object(out, NULL);
+    rj_json_int(out, "id", object->id);
+    for (int field = -1; names && *names && field < RJ_OBJECT_FIELDS; field++) {
+        rj_key name;
+        size_t length = strcspn(names, " ");
+        snprintf(name, sizeof name, "%.*s", (int)length, names);
+        names += length + strspn(names + length, " ");
+        if (field < 0)
+            rj_json_text(out, "type", name);
+        else
+            rj_json_int(out, name, object->fields[field]);
+    }
+    rj_json_end_object(out);
+}
+
+static void write_state(rj_buffer *out, const rj_sim *sim)
+{
+    const rj_core *core = sim->core;
+    rj_json_object(out, NULL);
+    rj_json_int(out, "size", (int64_t)sim->state_size);
+    if (core->objects && core->object_type) {
+        rj_object *objects = calloc(OBJECTS, sizeof *objects);
+        uint32_t count = objects ? core->objects(sim->state, objects, OBJECTS) : 0;
+        rj_json_array(out, "objects");
+        for (uint32_t i = 0; i < count && i < OBJECTS; i++)
+            write_object(out, &objects[i], core->object_type((uint32_t)objects[i].type));
+        rj_json_end_array(out);
+        out->failed |= !objects;
+        free(objects);
+    } else {
+        char hex[2 * SHOWN_BYTES + 1] = "";
+        for (size_t i = 0; i < sim->state_size && i < SHOWN_BYTES; i++)
+            snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)sim->state)[i]);
+        rj_json_text(out, "bytes", hex);
+    }
+    rj_json_end_object(out);
+}
+
+static rj_status describe(const rj_core *core, const rj_replay *replay, rj_job *job)
+{
+    rj_sim sim;
+    rj_status status = rj_sim_open(&sim, core, replay, &job->error);
+    if (status == RJ_OK) {
+        rj_sim_advance(&sim, replay->inputs.frames);
+        write_state(&job->data, &sim);
+        status = rj_buffer_status(&job->data, &job->error);
+    }
+    rj_sim_close(&sim);
+    return status;
+}
+
+/* ---- Testing a core, through stand-ins for two of its calls ---- */
+
+/* A core's calls take no context. A process tests one core, once. */
+static struct {
+    const rj_core *core;
+    size_t size, steps;
+    void *spare;
+} tested;
+
+static uint64_t hash_bytes(const void *state)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    for (size_t i = 0; i < tested.size; i++)
+        hash = (hash ^ ((const uint8_t *)state)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* Steps a snapshot and throws it away, which shows what a core keeps outside its state. Then takes
+ * the real step at another address with the first spoilt, which shows a pointer into the state. */
+static int32_t step_by_snapshot(void *state, const int32_t *lanes)
+{
+    if (tested.steps++ % (tested.size / SNAPSHOT_BYTES + 1) != 0)
+        return tested.core->step(state, lanes);
+    tested.core->step(memcpy(tested.spare, state, tested.size), lanes);
+    memcpy(tested.spare, state, tested.size);
+    memset(state, 0, tested.size);
+    int32_t outcome = tested.core->step(tested.spare, lanes);
+    memcpy(state, tested.spare, tested.size);
+    return outcome;
+}
+
+/* Plays A, and then a B that has another seed and stops half way. */
+static rj_status warm_up(const rj_core *core, const rj_replay *replay, rj_error *error)
+{
+    rj_result result;
+    rj_replay other = *replay;
+    other.seed ^= 1;
+    other.inputs.frames -= other.inputs.frames / 2;
+    rj_status status = rj_sim_play(core, replay, 0, 0, &result, error);
+    return status == RJ_OK ? rj_sim_play(core, &other, 0, 0, &result, error) : status;
+}
+
+static rj_status test(const rj_core *core, const rj_order *order, const rj_replay *replay,
+                      rj_job *job)
+{
+    rj_core stand_in = *core;
+    tested.core = core;
+    tested.size = core->state_size();
+    if (!core->hash)
+        stand_in.hash = hash_bytes;
+    if (order->task == RJ_TASK_SNAPSHOTS && tested.size <= RJ_MAX_STATE) {
+        tested.spare = aligned_alloc(ALIGNMENT, (tested.size / ALIGNMENT + 1) * ALIGNMENT);
+        if (!tested.spare)
+            return rj_fail_memory(&job->error);
+        stand_in.step = step_by_snapshot;
+    }
+    rj_status status = order->task == RJ_TASK_AGAIN ? warm_up(core, replay, &job->error) : RJ_OK;
+    if (status == RJ_OK)
+        status = rj_sim_play(&stand_in, replay, order->stat_count, order->hash_every, &job->result,
+                             &job->error);
+    free(tested.spare);
+    tested.spare = NULL;
+    return status;
+}
+
+rj_status rj_task_perform(const rj_core *core, const rj_order *order, const rj_replay *replay,
+                          rj_job *job)
+{
+    if (order->clip.format != RJ_CLIP_NONE)
+        return rj_clip_render(core, replay, order->fps, &order->clip, &job->data, &job->error);
+    if (order->task != RJ_TASK_PLAY && order->task != RJ_TASK_DESCRIBE)
+        return test(core, order, replay, job);
+    rj_status status =
+        rj_sim_play(core, replay, order->stat_count, order->hash_every, &job->result, &job->error);
+    return status == RJ_OK && order->task == RJ_TASK_DESCRIBE ? describe(core, replay, job)
+                                                              : status;
+}
