@@ -1,6 +1,7 @@
 #include "server/cli/replay_file.h"
 
 #include "server/base/files.h"
+#include "server/base/json_writer.h"
 #include "server/formats/replay_json.h"
 
 #include <stdio.h>
@@ -99,4 +100,59 @@ cleanup:
     json_decref(document);
     rj_buffer_free(&text);
     return status;
+}
+
+int rj_call_on_replay(const rj_call *call,
+                      rj_status (*act)(const rj_call *call, rj_replay_file *file, rj_error *error))
+{
+    rj_games *games = NULL;
+    rj_replay_file file = {0};
+    rj_error error;
+    rj_status status = rj_call_games(call, &games, &error);
+    if (status == RJ_OK)
+        status = rj_replay_file_load(call, games, rj_call_option(call, "game"), call->arguments[0],
+                                     &file, &error);
+    if (status == RJ_OK)
+        status = act(call, &file, &error);
+    rj_replay_free(&file.replay);
+    rj_games_close(games);
+    int outcome = rj_call_exit(status, &error);
+    return status == RJ_ILLEGAL_INPUT ? RJ_EXIT_NO : outcome;
+}
+
+rj_status rj_call_play(const rj_call *call, rj_job *job, rj_error *error)
+{
+    rj_pool *pool = NULL;
+    rj_status status = rj_call_pool(call, &pool, error);
+    if (status != RJ_OK)
+        return status;
+    status = rj_pool_run(pool, job);
+    rj_pool_close(pool);
+    rj_call_show_output(job);
+    if (status == RJ_OK && job->result.outcome == RJ_ILLEGAL)
+        status = RJ_ILLEGAL_INPUT;
+    if (status != RJ_OK)
+        rj_error_set(error, "%s: %s", call->arguments[0], job->error.detail);
+    return status;
+}
+
+void rj_call_write_result(const rj_job *job, rj_buffer *out)
+{
+    const rj_result *result = &job->result;
+    rj_json_int(out, "score", result->score);
+    rj_json_int(out, "frames", result->frames);
+    rj_json_text(out, "outcome", rj_outcome_name(result->outcome));
+    rj_json_object(out, "stats");
+    for (uint32_t i = 0; i < job->game->spec.stat_count; i++)
+        if (result->stats_known >> i & 1)
+            rj_json_int(out, job->game->spec.stat_names[i], result->stats[i]);
+    rj_json_end_object(out);
+}
+
+rj_status rj_call_print(rj_buffer *out, rj_error *error)
+{
+    if (out->size == 0 || out->data[out->size - 1] != '\n')
+        rj_buffer_add_byte(out, '\n');
+    rj_status status = rj_buffer_status(out, error);
+    return status == RJ_OK ? rj_file_write("-", out->data, out->size, error) : status;
 }

@@ -32,4 +32,14 @@ void rj_call_show_output(const rj_job *job);
 rj_status rj_replay_file_load(const rj_call *call, rj_games *games, const char *game_id,
                               const char *path, rj_replay_file *file, rj_error *error);
 
+/* A whole command: loads its one FILE, and hands it to `act`. Exits with 1 for RJ_ILLEGAL_INPUT. */
+int rj_call_on_replay(const rj_call *call,
+                      rj_status (*act)(const rj_call *call, rj_replay_file *file, rj_error *error));
+/* Plays one job for that FILE. A game that refuses an input gives RJ_ILLEGAL_INPUT. */
+rj_status rj_call_play(const rj_call *call, rj_job *job, rj_error *error);
+/* Appends the members `score`, `frames`, `outcome` and `stats` of a job that was played. */
+void rj_call_write_result(const rj_job *job, rj_buffer *out);
+/* Prints `out` on standard output, ending it with a line end if it has none. */
+rj_status rj_call_print(rj_buffer *out, rj_error *error);
+
 #endif
