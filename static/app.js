@@ -40,7 +40,9 @@ function Admin(address) {
 /** @param {Address} address */
 function Page({ segments, query }) {
   const [error] = useErrorBoundary((error) => console.error(error));
-  if (error) return html`<h1>This page stopped</h1><${Problem} error=${error} />`;
+  if (error)
+    return html`<h1>This page stopped</h1>
+      <${Problem} error=${error} />`;
   const [section = "", id] = segments;
   if (section === "admin") return html`<${Admin} segments=${segments.slice(1)} query=${query} />`;
   const page = segments.length <= 2 && PAGES.get(id ? `${section}/:id` : section);
@@ -55,7 +57,9 @@ function App() {
   const { player } = identity;
   return html`<a class="skip" href="#main">Skip to the page</a>
     <header class="masthead">
-      <a class="brand" href="/"><img src="/static/icon.svg" alt="" width="20" height="20" />runjudge</a>
+      <a class="brand" href="/"
+        ><img src="/static/icon.svg" alt="" width="20" height="20" />runjudge</a
+      >
       <nav aria-label="Site">
         <${NavLink} href="/" current=${["", "games", "boards"].includes(section)}>Boards<//>
         <${NavLink} href="/play" current=${section === "play"}>Play<//>
@@ -65,7 +69,9 @@ function App() {
       ${player && html`<a class="me" href=${path`/players/${player.id}`}><bdi>${player.name}</bdi></a>`}
     </header>
     <main id="main" tabindex="-1"><${Page} key=${location.pathname} ...${address} /></main>
-    <footer>Every score here was played again by the server. <a href="/openapi.json">API description</a></footer>
+    <footer>
+      Every score here was played again by the server. <a href="/openapi.json">API description</a>
+    </footer>
     ${dragging && html`<div class="drop-veil">Drop the replay to watch it</div>`}`;
 }
 

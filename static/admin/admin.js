@@ -26,12 +26,17 @@ const SECTIONS = [
 
 function SignIn() {
   const action = useAction();
-  return html`<form class="card stack sign-in" onSubmit=${submitted(({ token }) => action.run(() => session.signIn(token.trim())))}>
+  return html`<form
+    class="card stack sign-in"
+    onSubmit=${submitted(({ token }) => action.run(() => session.signIn(token.trim())))}
+  >
     <${Heading} title="Admin" />
-    <label>Token <input name="token" type="password" required autocomplete="current-password" /></label>
+    <label
+      >Token <input name="token" type="password" required autocomplete="current-password"
+    /></label>
     <p class="fine">
-      It is <code>RUNJUDGE_ADMIN_TOKEN</code>, or else the file <code>admin-token</code> in the server's
-      data folder. This tab keeps it until it is closed.
+      It is <code>RUNJUDGE_ADMIN_TOKEN</code>, or else the file <code>admin-token</code> in the
+      server's data folder. This tab keeps it until it is closed.
     </p>
     <${Problem} error=${action.error} />
     <button class="primary">Sign in</button>
@@ -45,7 +50,10 @@ export function AdminPages({ segments: [name = "", id], query }) {
   const section = SECTIONS.find((section) => section.name === name);
   return html`<nav class="tabs" aria-label="Admin">
       ${SECTIONS.filter(({ title }) => title).map(
-        (tab) => html`<${NavLink} href="/admin${tab.name && "/"}${tab.name}" current=${tab === section}>${tab.title}<//>`,
+        (tab) =>
+          html`<${NavLink} href="/admin${tab.name && "/"}${tab.name}" current=${tab === section}
+            >${tab.title}<//
+          >`,
       )}
       <button class="link" onClick=${() => session.signOut()}>Sign out</button>
     </nav>

@@ -16,24 +16,36 @@ const COLUMNS = [
   { name: "Did", cell: ({ action }) => html`<b>${words(action)}</b>` },
   {
     name: "To",
-    cell: ({ run, player, board }) => html`<span class="row">
-      ${run && html`<a href=${path`/admin/runs/${run}`}>run</a>`}
-      ${player && html`<a href=${path`/admin/players/${player}`}>player</a>`}
-      ${board && html`<a href=${path`/admin/boards/${board}`}>${board}</a>`}
-    </span>`,
+    cell: ({ run, player, board }) =>
+      html`<span class="row">
+        ${run && html`<a href=${path`/admin/runs/${run}`}>run</a>`}
+        ${player && html`<a href=${path`/admin/players/${player}`}>player</a>`}
+        ${board && html`<a href=${path`/admin/boards/${board}`}>${board}</a>`}
+      </span>`,
   },
   {
     name: "Reason",
     class: "text",
-    cell: ({ reason, details }) => html`${reason}
-      ${Object.keys(details ?? {}).length > 0 &&
-      html`<details><summary class="fine">details</summary><pre>${JSON.stringify(details, null, 2)}</pre></details>`}`,
+    cell: ({ reason, details }) =>
+      html`${reason}
+      ${
+        Object.keys(details ?? {}).length > 0 &&
+        html`<details>
+          <summary class="fine">details</summary>
+          <pre>${JSON.stringify(details, null, 2)}</pre>
+        </details>`
+      }`,
   },
 ];
 
 /** @param {{events: AuditEvent[]}} props */
 export function AuditTable({ events }) {
-  return html`<${Table} name="Events" columns=${COLUMNS} rows=${events} empty="Nothing has been decided." />`;
+  return html`<${Table}
+    name="Events"
+    columns=${COLUMNS}
+    rows=${events}
+    empty="Nothing has been decided."
+  />`;
 }
 
 /** @param {{query: import("../lib/types.js").Query}} props */

@@ -34,12 +34,20 @@ export const FIELD_GROUPS = {
   ],
   Cheating: [
     { name: "guests", choices: YES_NO, help: "a name without a token may post" },
-    { name: "tickets", choices: ["optional", "required"], help: "a seed and a start time from the server" },
+    {
+      name: "tickets",
+      choices: ["optional", "required"],
+      help: "a seed and a start time from the server",
+    },
     { name: "seal_every", help: "frames between seals" },
     { name: "duplicates", choices: ["reject", "flag"], help: "a second player's identical run" },
     { name: "review", choices: ["none", "flagged"], help: "runs to hold for an admin" },
     { name: "review_top", help: "also hold what would enter the top N" },
-    { name: "replays", choices: ["public", "after_period", "private"], help: "who may see the play" },
+    {
+      name: "replays",
+      choices: ["public", "after_period", "private"],
+      help: "who may see the play",
+    },
   ],
 };
 
@@ -63,7 +71,9 @@ function fieldValue({ name, kind }, text) {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`${name} cannot be read: ${/** @type {Error} */ (error).message}`, { cause: error });
+    throw new Error(`${name} cannot be read: ${/** @type {Error} */ (error).message}`, {
+      cause: error,
+    });
   }
 }
 
@@ -72,6 +82,10 @@ function fieldValue({ name, kind }, text) {
  * @param {Record<string, string>} form
  */
 export function readSettings(form) {
-  const filled = Object.values(FIELD_GROUPS).flat().filter(({ name }) => form[name]?.trim());
-  return Object.fromEntries(filled.map((field) => [field.name, fieldValue(field, form[field.name].trim())]));
+  const filled = Object.values(FIELD_GROUPS)
+    .flat()
+    .filter(({ name }) => form[name]?.trim());
+  return Object.fromEntries(
+    filled.map((field) => [field.name, fieldValue(field, form[field.name].trim())]),
+  );
 }

@@ -25,7 +25,9 @@ const COLUMNS = [
 
 /** @param {Reloaded} props */
 function ReloadReport({ games, boards_behind: behind, changed }) {
-  return html`<p class="note good" role="status">${counted(games.length, "game version")} loaded.</p>
+  return html`<p class="note good" role="status">
+      ${counted(games.length, "game version")} loaded.
+    </p>
     ${behind.map(({ board, game, version }) => html`<p class="note warn">${board} does not take ${game} ${version} yet.</p>`)}
     ${changed.map(({ game, version, detail }) => html`<p class="note bad">${game} ${version}: ${detail}</p>`)}`;
 }
@@ -34,9 +36,13 @@ export function BoardsPage() {
   const boards = useLoad(loadBoards, []);
   const reloading = useAction();
   const [report, setReport] = useState(/** @type {Reloaded | null} */ (null));
-  const reload = () => reloading.run(() => admin("/games/reload", "POST", {}).then(setReport).then(boards.reload));
+  const reload = () =>
+    reloading.run(() => admin("/games/reload", "POST", {}).then(setReport).then(boards.reload));
   return html`<${Heading} title="Boards">
-      <form class="row" onSubmit=${submitted(({ id }) => navigate(path`/admin/boards/${id.trim()}`))}>
+      <form
+        class="row"
+        onSubmit=${submitted(({ id }) => navigate(path`/admin/boards/${id.trim()}`))}
+      >
         <input name="id" required aria-label="Id of a new board" placeholder="new-board-id" />
         <button>New board</button>
       </form>
@@ -53,15 +59,24 @@ export function BoardsPage() {
 function Setting({ field, value }) {
   const { name, choices, help } = field;
   const [text, setText] = useState(fieldText(field, value));
-  const input = (/** @type {{currentTarget: HTMLInputElement}} */ event) => setText(event.currentTarget.value);
+  const input = (/** @type {{currentTarget: HTMLInputElement}} */ event) =>
+    setText(event.currentTarget.value);
   return html`<label>
     ${words(name)}
-    ${choices
-      ? html`<select name=${name} value=${text} onInput=${input}>
-          ${value == null && html`<option value="">default</option>`}
-          ${choices.map((choice) => html`<option value=${choice}>${choice}</option>`)}
-        </select>`
-      : html`<input name=${name} value=${text} onInput=${input} required=${name === "game"} autocomplete="off" />`}
+    ${
+      choices
+        ? html`<select name=${name} value=${text} onInput=${input}>
+            ${value == null && html`<option value="">default</option>`}
+            ${choices.map((choice) => html`<option value=${choice}>${choice}</option>`)}
+          </select>`
+        : html`<input
+            name=${name}
+            value=${text}
+            onInput=${input}
+            required=${name === "game"}
+            autocomplete="off"
+          />`
+    }
     <small>${help}</small>
   </label>`;
 }
@@ -82,25 +97,33 @@ export function BoardSettingsPage({ id }) {
     }),
   );
   /** @param {Record<string, unknown> | null} board */
-  const show = (board) => html`<form class="stack" onSubmit=${save} onInput=${() => setSaved(false)}>
-    ${Object.entries(FIELD_GROUPS).map(
-      ([legend, fields]) => html`<fieldset class="card settings" key=${legend + JSON.stringify(board)}>
-        <legend>${legend}</legend>
-        ${fields.map((field) => html`<${Setting} field=${field} value=${board?.[field.name]} />`)}
-      </fieldset>`,
-    )}
-    <${Problem} error=${saving.error} />
-    <div class="row">
-      <button class="primary" aria-disabled=${saving.busy}>${board ? "Save" : "Create"}</button>
-      ${board && html`<button type="button" onClick=${() => setDeleting(true)}>Delete the board</button>`}
-      <span role="status">${saved && "Saved."}</span>
-    </div>
-  </form>`;
+  const show = (board) =>
+    html`<form class="stack" onSubmit=${save} onInput=${() => setSaved(false)}>
+      ${Object.entries(FIELD_GROUPS).map(
+        ([legend, fields]) =>
+          html`<fieldset class="card settings" key=${legend + JSON.stringify(board)}>
+            <legend>${legend}</legend>
+            ${fields.map((field) => html`<${Setting} field=${field} value=${board?.[field.name]} />`)}
+          </fieldset>`,
+      )}
+      <${Problem} error=${saving.error} />
+      <div class="row">
+        <button class="primary" aria-disabled=${saving.busy}>${board ? "Save" : "Create"}</button>
+        ${board && html`<button type="button" onClick=${() => setDeleting(true)}>Delete the board</button>`}
+        <span role="status">${saved && "Saved."}</span>
+      </div>
+    </form>`;
   return html`<${Heading} title=${id} trail=${[["/admin/boards", "Boards"]]} />
     <${Await} for=${loaded}>${show}<//>
-    ${deleting &&
-    html`<${Confirm} title="Delete ${id}" verb="Delete" close=${() => setDeleting(false)}
-      act=${() => admin(route, "DELETE").then(() => navigate("/admin/boards"))}>
-      <p>The board and all its runs are deleted. This cannot be undone.</p>
-    <//>`}`;
+    ${
+      deleting &&
+      html`<${Confirm}
+        title="Delete ${id}"
+        verb="Delete"
+        close=${() => setDeleting(false)}
+        act=${() => admin(route, "DELETE").then(() => navigate("/admin/boards"))}
+      >
+        <p>The board and all its runs are deleted. This cannot be undone.</p>
+      <//>`
+    }`;
 }

@@ -16,7 +16,9 @@ import { admin } from "./session.js";
 /**
  * @typedef {import("../lib/types.js").Stretch} Stretch
  * @typedef {import("../viewer/playback.js").Playback} Playback
- * @typedef {{run: import("../lib/types.js").AdminRun, source: import("../lib/types.js").Watchable}} Side
+ * @typedef {object} Side
+ * @property {import("../lib/types.js").AdminRun} run
+ * @property {import("../lib/types.js").Watchable} source
  */
 
 /**
@@ -35,13 +37,22 @@ function Half({ title, run, playback, matches }) {
   const { track } = playback;
   return html`<section class="card stack" aria-label=${title}>
     <p>
-      <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by <${PlayerLink} player=${run.player} under="/admin" />,${" "}
+      <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by
+      <${PlayerLink} player=${run.player} under="/admin" />,
       <${When} time=${run.submitted_at} />
     </p>
     ${track.core?.hasScene && html`<${Screen} core=${track.core} moment=${track.frame} />`}
-    <p class="mono fine">frame <span data-name="frame">${number(track.frame)}</span>${track.core && ` · score ${number(track.core.score())}`}</p>
+    <p class="mono fine">
+      frame
+      <span data-name="frame">${number(track.frame)}</span
+      >${track.core && ` · score ${number(track.core.score())}`}
+    </p>
     <${InputDisplay} track=${track} />
-    <${Timeline} playback=${playback} span=${0} bands=${matches.map(([from, to]) => ({ from, to, color: "warn" }))} />
+    <${Timeline}
+      playback=${playback}
+      span=${0}
+      bands=${matches.map(([from, to]) => ({ from, to, color: "warn" }))}
+    />
   </section>`;
 }
 
@@ -64,9 +75,18 @@ function Pair({ copy, original, stretches }) {
       </div>
     </div>
     <div class="pair">
-      <${Half} title="The copy" run=${copy.run} playback=${leader} matches=${stretches.map(({ from, to }) => [from, to])} />
-      <${Half} title="The original" run=${original.run} playback=${follower}
-        matches=${stretches.map((stretch) => [stretch.of_from, stretch.of_to])} />
+      <${Half}
+        title="The copy"
+        run=${copy.run}
+        playback=${leader}
+        matches=${stretches.map(({ from, to }) => [from, to])}
+      />
+      <${Half}
+        title="The original"
+        run=${original.run}
+        playback=${follower}
+        matches=${stretches.map((stretch) => [stretch.of_from, stretch.of_to])}
+      />
     </div>`;
 }
 
@@ -89,7 +109,13 @@ export function ComparePage({ id }) {
     return { copy, original: await loadSide(flag.of), stretches };
   }, [id]);
   const run = loaded.value?.copy.run;
-  return html`<${Heading} title="A copy beside its original" trail=${[["/admin", "Queue"], [path`/admin/runs/${id}`, "The run"]]}>
+  return html`<${Heading}
+      title="A copy beside its original"
+      trail=${[
+        ["/admin", "Queue"],
+        [path`/admin/runs/${id}`, "The run"],
+      ]}
+    >
       ${run && html`<${Decisions} decisions=${runDecisions(run)} made=${loaded.reload} />`}
     <//>
     <${Await} for=${loaded}>${(/** @type {object} */ pair) => html`<${Pair} ...${pair} />`}<//>`;

@@ -30,7 +30,8 @@ export function PaceChart({ pace }) {
     if (!box.current || !width) return undefined;
     const grid = { stroke: themeColor("line"), width: 1 };
     const axis = { stroke: themeColor("muted"), grid, ticks: grid };
-    const time = (/** @type {number} */ seconds) => clock(Math.round(seconds * pace.fps), pace.fps, 0);
+    const time = (/** @type {number} */ seconds) =>
+      clock(Math.round(seconds * pace.fps), pace.fps, 0);
     const seconds = pace.seals.map(({ frame }) => frame / pace.fps);
     const chart = new uPlot(
       {
@@ -38,9 +39,16 @@ export function PaceChart({ pace }) {
         height: HEIGHT,
         legend: { show: false },
         cursor: { show: false },
-        scales: { x: { time: false, range: [0, Math.max(1, ...seconds)] }, y: { range: [0, TOP_PERCENT] } },
+        scales: {
+          x: { time: false, range: [0, Math.max(1, ...seconds)] },
+          y: { range: [0, TOP_PERCENT] },
+        },
         axes: [
-          { ...axis, incrs: [1, 5, 10, 30, 60, 300, 600, 1800, 3600, 86400], values: (_, ticks) => ticks.map(time) },
+          {
+            ...axis,
+            incrs: [1, 5, 10, 30, 60, 300, 600, 1800, 3600, 86400],
+            values: (_, ticks) => ticks.map(time),
+          },
           { ...axis, incrs: [50], values: (_, ticks) => ticks.map((tick) => `${tick}%`) },
         ],
         series: [{}, { stroke: themeColor("accent"), width: 2 }],
@@ -54,7 +62,8 @@ export function PaceChart({ pace }) {
   return html`<div class="card">
     <div class="chart" ref=${box} role="img" aria-label="Speed of play at each seal" />
     <p class="fine">
-      Game time over real time at each seal; the median is ${median}%. One dip is a pause. A low line is slow motion.
+      Game time over real time at each seal; the median is ${median}%. One dip is a pause. A low
+      line is slow motion.
     </p>
   </div>`;
 }

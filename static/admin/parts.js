@@ -17,14 +17,23 @@ import { admin, saveCsv } from "./session.js";
 /** @param {{flags: import("../lib/types.js").Flag[]}} props */
 function Flags({ flags }) {
   const codes = new Map(flags.map(({ code, detail }) => [code, detail]));
-  return [...codes].map(([code, detail]) => html`<span class="tag" data-tone="warn" title=${detail}>${code}</span> `);
+  return [...codes].map(
+    ([code, detail]) => html`<span class="tag" data-tone="warn" title=${detail}>${code}</span> `,
+  );
 }
 
 /** @type {import("../lib/parts.js").Column<AdminRun>[]} */
 export const RUN_COLUMNS = [
-  { name: "Run", cell: (run) => html`<a href=${path`/admin/runs/${run.id}`}><${When} time=${run.submitted_at} /></a>` },
+  {
+    name: "Run",
+    cell: (run) =>
+      html`<a href=${path`/admin/runs/${run.id}`}><${When} time=${run.submitted_at} /></a>`,
+  },
   { name: "Player", cell: (run) => html`<${PlayerLink} player=${run.player} under="/admin" />` },
-  { name: "Why", cell: (run) => html`<${Flags} flags=${run.flags ?? []} />${run.code && words(run.code)}` },
+  {
+    name: "Why",
+    cell: (run) => html`<${Flags} flags=${run.flags ?? []} />${run.code && words(run.code)}`,
+  },
   { name: "Status", cell: (run) => html`<${Status} status=${run.status} />` },
   { name: "Board", class: "wide-only", cell: (run) => run.board },
   { name: "Score", class: "figure strong", cell: (run) => number(run.score) },
@@ -35,21 +44,34 @@ export const RUN_COLUMNS = [
  * @param {{name: string, all: string, values: string[], query: Query}} props
  */
 export function Filter({ name, all, values, query }) {
-  const choose = (/** @type {string} */ value) => navigate(withQuery(location.pathname, { ...query, cursor: null, [name]: value }));
-  return html`<${Select} name=${name} value=${query[name] ?? ""} choose=${choose}
-    options=${[["", all], ...values.map((value) => [value, value])]} />`;
+  const choose = (/** @type {string} */ value) =>
+    navigate(withQuery(location.pathname, { ...query, cursor: null, [name]: value }));
+  return html`<${Select}
+    name=${name}
+    value=${query[name] ?? ""}
+    choose=${choose}
+    options=${[["", all], ...values.map((value) => [value, value])]}
+  />`;
 }
 
 /** @param {{query: Query}} props */
 export function BoardFilter({ query }) {
   const boards = useLoad(loadBoards, []).value ?? [];
-  return html`<${Filter} name="board" all="All boards" values=${boards.map(({ id }) => id)} query=${query} />`;
+  return html`<${Filter}
+    name="board"
+    all="All boards"
+    values=${boards.map(({ id }) => id)}
+    query=${query}
+  />`;
 }
 
 /** @param {{list: string, filters: Query}} props */
 export function CsvButton({ list, filters }) {
   const action = useAction();
-  return html`<button onClick=${() => action.run(() => saveCsv(list, filters))} aria-disabled=${action.busy}>
+  return html`<button
+      onClick=${() => action.run(() => saveCsv(list, filters))}
+      aria-disabled=${action.busy}
+    >
       <${Icon} name="download" />CSV
     </button>
     <${Problem} error=${action.error} />`;
@@ -71,7 +93,9 @@ export function playerDecision({ id, name, banned }) {
   return {
     verb: banned ? "Unban" : "Ban",
     key: "b",
-    effect: banned ? `Shows the runs of ${name} again.` : `Hides every run of ${name}, and refuses new ones.`,
+    effect: banned
+      ? `Shows the runs of ${name} again.`
+      : `Hides every run of ${name}, and refuses new ones.`,
     make: (reason) => admin(path`/players/${id}/${banned ? "unban" : "ban"}`, "POST", { reason }),
   };
 }
@@ -85,19 +109,36 @@ export function runDecisions(run) {
   const { status, queued, decided } = run;
   /** @type {[boolean, string, string, string][]} */
   const choices = [
-    [status === "held" || (status === "accepted" && queued), "Approve", "a", "Lists the run, and takes it off the queue."],
-    [status === "held" || status === "accepted", "Remove", "r", "Takes the run off its board. It can be restored."],
-    [status === "accepted" && decided && !queued, "Hold", "h", "Takes the run off its board, and back to the queue."],
+    [
+      status === "held" || (status === "accepted" && queued),
+      "Approve",
+      "a",
+      "Lists the run, and takes it off the queue.",
+    ],
+    [
+      status === "held" || status === "accepted",
+      "Remove",
+      "r",
+      "Takes the run off its board. It can be restored.",
+    ],
+    [
+      status === "accepted" && decided && !queued,
+      "Hold",
+      "h",
+      "Takes the run off its board, and back to the queue.",
+    ],
     [status === "removed", "Restore", "u", "Undoes the removal."],
     [status === "failed", "Retry", "t", "Plays the run again."],
   ];
-  const decisions = choices.filter(([applies]) => applies).map(([, verb, key, effect]) => ({
-    verb,
-    key,
-    effect: `${run.player.name}, ${number(run.score)} on ${run.board}. ${effect}`,
-    make: (/** @type {string} */ reason) =>
-      admin(path`/runs/${run.id}/decision`, "POST", { action: verb.toLowerCase(), reason }),
-  }));
+  const decisions = choices
+    .filter(([applies]) => applies)
+    .map(([, verb, key, effect]) => ({
+      verb,
+      key,
+      effect: `${run.player.name}, ${number(run.score)} on ${run.board}. ${effect}`,
+      make: (/** @type {string} */ reason) =>
+        admin(path`/runs/${run.id}/decision`, "POST", { action: verb.toLowerCase(), reason }),
+    }));
   return [...decisions, playerDecision(run.player)];
 }
 
@@ -107,16 +148,25 @@ export function runDecisions(run) {
  */
 export function Decisions({ decisions, made }) {
   const [asked, ask] = useState(/** @type {Decision | null} */ (null));
-  useShortcuts(Object.fromEntries(decisions.map((decision) => [decision.key, () => ask(decision)])));
+  useShortcuts(
+    Object.fromEntries(decisions.map((decision) => [decision.key, () => ask(decision)])),
+  );
   return html`${decisions.map(
-      (decision) => html`<button onClick=${() => ask(decision)} aria-keyshortcuts=${decision.key}>
+    (decision) =>
+      html`<button onClick=${() => ask(decision)} aria-keyshortcuts=${decision.key}>
         ${decision.verb}<kbd class="wide-only" aria-hidden="true">${decision.key}</kbd>
       </button>`,
-    )}
-    ${asked &&
-    html`<${Confirm} title=${asked.verb} verb=${asked.verb} close=${() => ask(null)}
-      act=${(/** @type {{reason: string}} */ { reason }) => asked.make(reason).then(made)}>
+  )}
+  ${
+    asked &&
+    html`<${Confirm}
+      title=${asked.verb}
+      verb=${asked.verb}
+      close=${() => ask(null)}
+      act=${(/** @type {{reason: string}} */ { reason }) => asked.make(reason).then(made)}
+    >
       <p>${asked.effect}</p>
       <label>Reason, for the audit log <input name="reason" autocomplete="off" /></label>
-    <//>`}`;
+    <//>`
+  }`;
 }

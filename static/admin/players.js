@@ -18,15 +18,29 @@ import { admin } from "./session.js";
 const COLUMNS = [
   { name: "Player", cell: (player) => html`<${PlayerLink} player=${player} under="/admin" />` },
   { name: "External id", class: "wide-only", cell: (player) => player.external_id },
-  { name: "Since", class: "end muted", cell: (player) => player.created_at && date(player.created_at) },
+  {
+    name: "Since",
+    class: "end muted",
+    cell: (player) => player.created_at && date(player.created_at),
+  },
 ];
 
 /** @param {{query: Query}} props */
 export function PlayersPage({ query }) {
   const route = withQuery("/players", { name: query.name, cursor: query.cursor });
   return html`<${Heading} title="Players">
-      <form class="row" role="search" onSubmit=${submitted(({ name }) => navigate(withQuery(location.pathname, { name })))}>
-        <input type="search" name="name" defaultValue=${query.name} aria-label="Name" placeholder="Name" />
+      <form
+        class="row"
+        role="search"
+        onSubmit=${submitted(({ name }) => navigate(withQuery(location.pathname, { name })))}
+      >
+        <input
+          type="search"
+          name="name"
+          defaultValue=${query.name}
+          aria-label="Name"
+          placeholder="Name"
+        />
         <button>Find</button>
       </form>
     <//>
@@ -39,25 +53,36 @@ export function PlayersPage({ query }) {
 
 /** @param {{id: string, query: Query}} props */
 export function PlayerRecordPage({ id, query }) {
-  const loaded = useLoad(() => Promise.all([admin(path`/players/${id}`), admin(path`/audit?player=${id}`)]), [id]);
+  const loaded = useLoad(
+    () => Promise.all([admin(path`/players/${id}`), admin(path`/audit?player=${id}`)]),
+    [id],
+  );
   /** @param {[Player, {events: import("../lib/types.js").AuditEvent[], next: string | null}]} value */
-  const show = ([player, { events, next }]) => html`<${Heading} title=${player.name} trail=${[["/admin/players", "Players"]]}>
-      <${Decisions} decisions=${[playerDecision(player)]} made=${loaded.reload} />
-      <${CsvButton} list="runs" filters=${{ player: id }} />
-    <//>
-    <div class="card">
-      <${Facts} items=${[
-        ["Standing", html`<span class="tag" data-tone=${player.banned ? "bad" : "good"}>${player.banned ? "banned" : "not banned"}</span>`],
-        ["Kind", player.guest ? "guest" : "registered"],
-        ["Since", player.created_at && date(player.created_at)],
-        ["External id", player.external_id],
-        ["Id", player.id],
-      ]} />
-    </div>
-    <h2>Runs</h2>
-    <${RunList} filters=${{ player: id }} query=${query} stamp=${player.banned} />
-    <h2>History</h2>
-    <${AuditTable} events=${events} />
-    ${next && html`<p><a href=${path`/admin/audit?player=${id}`}>The whole history</a></p>`}`;
+  const show = ([player, { events, next }]) =>
+    html`<${Heading} title=${player.name} trail=${[["/admin/players", "Players"]]}>
+        <${Decisions} decisions=${[playerDecision(player)]} made=${loaded.reload} />
+        <${CsvButton} list="runs" filters=${{ player: id }} />
+      <//>
+      <div class="card">
+        <${Facts}
+          items=${[
+            [
+              "Standing",
+              html`<span class="tag" data-tone=${player.banned ? "bad" : "good"}
+                >${player.banned ? "banned" : "not banned"}</span
+              >`,
+            ],
+            ["Kind", player.guest ? "guest" : "registered"],
+            ["Since", player.created_at && date(player.created_at)],
+            ["External id", player.external_id],
+            ["Id", player.id],
+          ]}
+        />
+      </div>
+      <h2>Runs</h2>
+      <${RunList} filters=${{ player: id }} query=${query} stamp=${player.banned} />
+      <h2>History</h2>
+      <${AuditTable} events=${events} />
+      ${next && html`<p><a href=${path`/admin/audit?player=${id}`}>The whole history</a></p>`}`;
   return html`<${Await} for=${loaded}>${show}<//>`;
 }

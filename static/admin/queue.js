@@ -21,19 +21,40 @@ function Worklist({ runs, reload }) {
   const index = Math.min(place, runs.length - 1);
   const run = runs[index];
   const box = useRef(/** @type {HTMLElement | null} */ (null));
-  const move = (/** @type {number} */ by) => () => setPlace(Math.max(0, Math.min(index + by, runs.length - 1)));
+  const move = (/** @type {number} */ by) => () =>
+    setPlace(Math.max(0, Math.min(index + by, runs.length - 1)));
   const open = () => navigate(path`/admin/runs/${run.id}`);
-  useShortcuts({ j: move(1), ArrowDown: move(1), k: move(-1), ArrowUp: move(-1), o: open, Enter: open });
-  useLayoutEffect(() => box.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }), [index]);
+  useShortcuts({
+    j: move(1),
+    ArrowDown: move(1),
+    k: move(-1),
+    ArrowUp: move(-1),
+    o: open,
+    Enter: open,
+  });
+  useLayoutEffect(
+    () => box.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }),
+    [index],
+  );
 
   const chooser = {
     name: "Pick",
     class: "narrow",
-    cell: (/** @type {AdminRun} */ row) => html`<button class="pick" aria-pressed=${row === run}
-      aria-label="Pick the run of ${row.player.name}" onClick=${() => setPlace(runs.indexOf(row))} />`,
+    cell: (/** @type {AdminRun} */ row) =>
+      html`<button
+        class="pick"
+        aria-pressed=${row === run}
+        aria-label="Pick the run of ${row.player.name}"
+        onClick=${() => setPlace(runs.indexOf(row))}
+      />`,
   };
   return html`<div ref=${box} class="worklist">
-      <${Table} name="Queue" columns=${[chooser, ...RUN_COLUMNS]} rows=${runs} current=${(/** @type {AdminRun} */ row) => row === run} />
+      <${Table}
+        name="Queue"
+        columns=${[chooser, ...RUN_COLUMNS]}
+        rows=${runs}
+        current=${(/** @type {AdminRun} */ row) => row === run}
+      />
     </div>
     <div class="card verdict-bar">
       <div class="grow" role="status">
@@ -53,13 +74,18 @@ export function QueuePage({ query }) {
   const { board, cursor } = query;
   const page = useLoad(() => admin(withQuery("/queue", { board, cursor })), [board, cursor]);
   /** @param {Runs} value */
-  const show = ({ runs, next }) => html`${runs.length > 0
-      ? html`<${Worklist} runs=${runs} reload=${page.reload} />`
-      : html`<p class="card empty">Nothing waits for a decision.</p>`}
-    <${Pager} query=${query} next=${next} />`;
-  return html`<${Heading} title="Queue"><${BoardFilter} query=${query} /><${CsvButton} list="queue" filters=${{ board }} /><//>
+  const show = ({ runs, next }) =>
+    html`${
+        runs.length > 0
+          ? html`<${Worklist} runs=${runs} reload=${page.reload} />`
+          : html`<p class="card empty">Nothing waits for a decision.</p>`
+      } <${Pager} query=${query} next=${next} />`;
+  return html`<${Heading} title="Queue"
+      ><${BoardFilter} query=${query} /><${CsvButton} list="queue" filters=${{ board }}
+    /><//>
     <p class="muted">
-      Held and flagged runs, worst first. <span class="wide-only"><kbd>j</kbd> and <kbd>k</kbd> move.</span>
+      Held and flagged runs, worst first.
+      <span class="wide-only"><kbd>j</kbd> and <kbd>k</kbd> move.</span>
     </p>
     <${Await} for=${page}>${show}<//>`;
 }
@@ -70,14 +96,20 @@ export function QueuePage({ query }) {
 export function RunList({ filters, query, stamp }) {
   const route = withQuery("/runs", { ...filters, cursor: query.cursor });
   return html`<${Await} for=${useLoad(() => admin(route), [route, stamp])}>
-    ${(/** @type {Runs} */ { runs, next }) => html`<${Table} name="Runs" columns=${RUN_COLUMNS} rows=${runs} empty="No such runs." />
-      <${Pager} query=${query} next=${next} />`}
+    ${(/** @type {Runs} */ { runs, next }) =>
+      html`<${Table} name="Runs" columns=${RUN_COLUMNS} rows=${runs} empty="No such runs." />
+        <${Pager} query=${query} next=${next} />`}
   <//>`;
 }
 
 /** @param {{query: Query}} props */
 export function RunsPage({ query }) {
-  const filters = { board: query.board, status: query.status, flag: query.flag, player: query.player };
+  const filters = {
+    board: query.board,
+    status: query.status,
+    flag: query.flag,
+    player: query.player,
+  };
   return html`<${Heading} title="Runs">
       <${BoardFilter} query=${query} />
       <${Filter} name="status" all="Any status" values=${STATUSES} query=${query} />

@@ -9,7 +9,13 @@ import { admin } from "./session.js";
 
 /**
  * @typedef {{after: number, by: number, runs: number, players: number}} Place
- * @typedef {{game: string, version: string, runs: number, rejected: number, codes: Record<string, number>, frames: Place[]}} Version
+ * @typedef {object} Version
+ * @property {string} game
+ * @property {string} version
+ * @property {number} runs
+ * @property {number} rejected
+ * @property {Record<string, number>} codes
+ * @property {Place[]} frames
  */
 
 /** @param {Version} props */
@@ -17,8 +23,16 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
   const most = Math.max(...frames.map((place) => place.runs));
   /** @type {import("../lib/parts.js").Column<Place>[]} */
   const columns = [
-    { name: "Diverged in frames", class: "narrow mono", cell: ({ after, by }) => `${number(after)} to ${number(by)}` },
-    { name: "Share", class: "wide-only", cell: (place) => html`<meter value=${place.runs} max=${most} aria-label="Runs" />` },
+    {
+      name: "Diverged in frames",
+      class: "narrow mono",
+      cell: ({ after, by }) => `${number(after)} to ${number(by)}`,
+    },
+    {
+      name: "Share",
+      class: "wide-only",
+      cell: (place) => html`<meter value=${place.runs} max=${most} aria-label="Runs" />`,
+    },
     { name: "Runs", class: "narrow figure", cell: (place) => number(place.runs) },
     { name: "Players", class: "narrow figure", cell: (place) => number(place.players) },
   ];
@@ -27,7 +41,12 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
       ${number(rejected)} of ${counted(runs, "run")} rejected
       ${Object.entries(codes).map(([code, count]) => html`<span class="tag" data-tone="bad">${words(code)}: ${number(count)}</span>`)}
     </p>
-    <${Table} name="Divergences in ${game} ${version}" columns=${columns} rows=${frames} empty="No run's hashes diverged." />`;
+    <${Table}
+      name="Divergences in ${game} ${version}"
+      columns=${columns}
+      rows=${frames}
+      empty="No run's hashes diverged."
+    />`;
 }
 
 /** @param {{query: import("../lib/types.js").Query}} props */
@@ -35,11 +54,13 @@ export function RejectionsPage({ query }) {
   const { board } = query;
   return html`<${Heading} title="Rejections">
       <${BoardFilter} query=${query} />
-      <a class="button" href=${withQuery("/admin/runs", { status: "rejected", board })}>The rejected runs</a>
+      <a class="button" href=${withQuery("/admin/runs", { status: "rejected", board })}
+        >The rejected runs</a
+      >
     <//>
     <p class="muted">
-      Many players diverging at one frame of one version is a desync: a bug in the game. A wrong score
-      whose hashes never diverge was changed after play.
+      Many players diverging at one frame of one version is a desync: a bug in the game. A wrong
+      score whose hashes never diverge was changed after play.
     </p>
     <${Await} for=${useLoad(() => admin(withQuery("/rejections", { board })), [board])}>
       ${(/** @type {{versions: Version[]}} */ { versions }) =>

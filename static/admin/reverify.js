@@ -25,11 +25,15 @@ import { admin } from "./session.js";
  */
 
 const state = (/** @type {State} */ { status, code, score }) =>
-  html`<${Status} status=${status} /> <span class="mono">${number(score)}</span> <span class="muted">${code && words(code)}</span>`;
+  html`<${Status} status=${status} /> <span class="mono">${number(score)}</span>
+    <span class="muted">${code && words(code)}</span>`;
 
 /** @type {import("../lib/parts.js").Column<Change>[]} */
 const COLUMNS = [
-  { name: "Run", cell: ({ run }) => html`<a class="mono" href=${path`/admin/runs/${run}`}>${run}</a>` },
+  {
+    name: "Run",
+    cell: ({ run }) => html`<a class="mono" href=${path`/admin/runs/${run}`}>${run}</a>`,
+  },
   { name: "Before", cell: ({ before }) => state(before) },
   { name: "After", cell: ({ after }) => state(after) },
   { name: "Applied", cell: ({ applied }) => (applied ? "yes" : "no") },
@@ -45,12 +49,24 @@ async function begin({ board, version, apply }) {
 function Choose({ games, boards }) {
   const [id, setId] = useState(boards[0]?.id);
   const action = useAction();
-  const versions = games.filter((game) => game.id === boards.find((board) => board.id === id)?.game);
-  const choose = (/** @type {{currentTarget: HTMLSelectElement}} */ event) => setId(event.currentTarget.value);
-  return html`<form class="card" onSubmit=${submitted(({ version }) => action.run(() => begin({ board: id, version, apply: false })))}>
+  const versions = games.filter(
+    (game) => game.id === boards.find((board) => board.id === id)?.game,
+  );
+  const choose = (/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
+    setId(event.currentTarget.value);
+  return html`<form
+    class="card"
+    onSubmit=${submitted(({ version }) => action.run(() => begin({ board: id, version, apply: false })))}
+  >
     <div class="row fields-row">
-      <label>Board <select value=${id} onChange=${choose}>${boards.map(({ id }) => html`<option value=${id}>${id}</option>`)}</select></label>
-      <label>Under
+      <label
+        >Board
+        <select value=${id} onChange=${choose}>
+          ${boards.map(({ id }) => html`<option value=${id}>${id}</option>`)}
+        </select></label
+      >
+      <label
+        >Under
         <select name="version">
           <option value="">each run's own version</option>
           ${versions.map(({ version }) => html`<option value=${version}>version ${version}</option>`)}
@@ -64,26 +80,50 @@ function Choose({ games, boards }) {
 
 /** @param {{id: string, query: import("../lib/types.js").Query}} props */
 function Progress({ id, query }) {
-  const loaded = useLoad(() => admin(withQuery(path`/reverify/${id}`, { cursor: query.cursor })), [id, query.cursor]);
+  const loaded = useLoad(
+    () => admin(withQuery(path`/reverify/${id}`, { cursor: query.cursor })),
+    [id, query.cursor],
+  );
   usePolling(loaded, loaded.value?.status === "running");
   const [asking, ask] = useState(false);
   /** @param {Job} job */
-  const show = (job) => html`<div class="card stack">
-      <p role="status">
-        <b>${job.board}</b>${job.version && ` under version ${job.version}`}: ${job.status}.
-        Played ${number(job.done)} of ${counted(job.total, "run")}; ${number(job.changed)} ${job.apply ? "differ" : "would change"}.
-        ${" "}${job.detail}
-      </p>
-      <progress value=${job.total ? job.done : 1} max=${job.total || 1} aria-label="Runs played" />
-      ${job.status === "done" && !job.apply && job.changed > 0 &&
-      html`<div><button class="primary" onClick=${() => ask(true)}>Apply these changes</button></div>`}
-    </div>
-    <${Table} name="Changes" columns=${COLUMNS} rows=${job.changes} empty="No run has changed." />
-    <${Pager} query=${query} next=${job.next} />
-    ${asking &&
-    html`<${Confirm} title="Apply to ${job.board}" verb="Apply" close=${() => ask(false)} act=${() => begin({ ...job, apply: true })}>
-      <p>The runs are played once more and scored anew. Each keeps its old verdict in its history.</p>
-    <//>`}`;
+  const show = (job) =>
+    html`<div class="card stack">
+        <p role="status">
+          <b>${job.board}</b>${job.version && ` under version ${job.version}`}: ${job.status}.
+          Played ${number(job.done)} of ${counted(job.total, "run")}; ${number(job.changed)}
+          ${job.apply ? "differ" : "would change"}. ${job.detail}
+        </p>
+        <progress
+          value=${job.total ? job.done : 1}
+          max=${job.total || 1}
+          aria-label="Runs played"
+        />
+        ${
+          job.status === "done" &&
+          !job.apply &&
+          job.changed > 0 &&
+          html`<div>
+            <button class="primary" onClick=${() => ask(true)}>Apply these changes</button>
+          </div>`
+        }
+      </div>
+      <${Table} name="Changes" columns=${COLUMNS} rows=${job.changes} empty="No run has changed." />
+      <${Pager} query=${query} next=${job.next} />
+      ${
+        asking &&
+        html`<${Confirm}
+          title="Apply to ${job.board}"
+          verb="Apply"
+          close=${() => ask(false)}
+          act=${() => begin({ ...job, apply: true })}
+        >
+          <p>
+            The runs are played once more and scored anew. Each keeps its old verdict in its
+            history.
+          </p>
+        <//>`
+      }`;
   return html`<${Await} for=${loaded}>${show}<//>`;
 }
 
@@ -96,6 +136,9 @@ function Start() {
 /** @param {{id?: string, query: import("../lib/types.js").Query}} props */
 export function ReverifyPage({ id, query }) {
   return html`<${Heading} title="Reverify" />
-    <p class="muted">Plays a board's runs again and lists those whose verdict differs. Nothing changes until you apply it.</p>
+    <p class="muted">
+      Plays a board's runs again and lists those whose verdict differs. Nothing changes until you
+      apply it.
+    </p>
     ${id ? html`<${Progress} id=${id} query=${query} />` : html`<${Start} />`}`;
 }

@@ -28,12 +28,14 @@ function FlagList({ run }) {
   return run.flags.map((flag) => {
     const frame = flagFrame(flag);
     return html`<p class="note warn">
-      <b>${flag.code}:</b> ${flag.detail}${" "}
+      <b>${flag.code}:</b> ${flag.detail}
       ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `}
-      ${flag.of &&
-      html`<a href=${path`/admin/compare/${run.id}`}>
-        See it beside the original (${counted(flag.stretches?.length ?? 0, "matching part")})
-      </a>`}
+      ${
+        flag.of &&
+        html`<a href=${path`/admin/compare/${run.id}`}>
+          See it beside the original (${counted(flag.stretches?.length ?? 0, "matching part")})
+        </a>`
+      }
     </p>`;
   });
 }
@@ -41,8 +43,13 @@ function FlagList({ run }) {
 /** @param {{run: AdminRun, frame: number}} props */
 function Replay({ run, frame }) {
   /** @param {import("../lib/types.js").Watchable} source */
-  const show = (source) => html`<${Viewer} source=${source} frame=${frame} diverged=${run.diverged}
-    actions=${() => html`<button onClick=${() => saveReplay(source.replay, run.id)}><${Icon} name="download" />Replay</button>`} />`;
+  const show = (source) =>
+    html`<${Viewer}
+      source=${source}
+      frame=${frame}
+      diverged=${run.diverged}
+      actions=${() => html`<button onClick=${() => saveReplay(source.replay, run.id)}><${Icon} name="download" />Replay</button>`}
+    />`;
   return html`<${Await} for=${useLoad(() => loadAdminReplay(run.id), [run.id])}>${show}<//>`;
 }
 
@@ -51,19 +58,34 @@ export function AdminRunPage({ id, query }) {
   const loaded = useLoad(() => Promise.all([admin(path`/runs/${id}`), loadGames()]), [id]);
   /** @param {[AdminRun, import("../lib/types.js").Game[]]} value */
   function show([run, games]) {
-    const suspect = run.flags.map(flagFrame).find((frame) => frame != null) ?? run.diverged?.after ?? 0;
+    const suspect =
+      run.flags.map(flagFrame).find((frame) => frame != null) ?? run.diverged?.after ?? 0;
     const { pace } = run;
-    return html`<${Heading} title="Run by ${run.player.name}" trail=${[["/admin", "Queue"], [path`/boards/${run.board}`, run.board]]}>
+    return html`<${Heading}
+        title="Run by ${run.player.name}"
+        trail=${[
+          ["/admin", "Queue"],
+          [path`/boards/${run.board}`, run.board],
+        ]}
+      >
         <${Decisions} decisions=${runDecisions(run)} made=${loaded.reload} />
       <//>
       <${RunFacts} run=${run} fps=${findGame(games, run.game, run.version)?.fps} under="/admin" />
       <${FlagList} run=${run} />
       <${Replay} run=${run} frame=${Number(query.frame ?? suspect)} />
-      ${run.output && html`<h2>What the game printed</h2><pre>${run.output}</pre>`}
+      ${
+        run.output &&
+        html`<h2>What the game printed</h2>
+          <pre>${run.output}</pre>`
+      }
       <h2>Pace</h2>
-      ${pace?.fps && pace.seals.length > 0
-        ? html`<${PaceChart} pace=${pace} />`
-        : html`<p class="card empty">Its pace is unknown: it has no ${pace ? "timed seals" : "ticket"}.</p>`}
+      ${
+        pace?.fps && pace.seals.length > 0
+          ? html`<${PaceChart} pace=${pace} />`
+          : html`<p class="card empty">
+              Its pace is unknown: it has no ${pace ? "timed seals" : "ticket"}.
+            </p>`
+      }
       <h2>History</h2>
       <${AuditTable} events=${run.history} />
       <${RunDetails} run=${run} />`;

@@ -60,7 +60,9 @@ export async function saveCsv(list, filters) {
   /** @type {string | null} */
   let cursor = null;
   do {
-    const response = await sendAsAdmin(withQuery(`/${list}`, { ...filters, format: "csv", limit: CSV_PAGE, cursor }));
+    const response = await sendAsAdmin(
+      withQuery(`/${list}`, { ...filters, format: "csv", limit: CSV_PAGE, cursor }),
+    );
     const text = await response.text();
     // Without a byte order mark, Excel misreads names that are not ASCII.
     pages.push(cursor ? text.slice(text.indexOf("\n") + 1) : `\ufeff${text}`);

@@ -40,7 +40,8 @@ export async function compileCore(url) {
   let module = compiled.get(url);
   if (!module) {
     const response = await fetch(url);
-    if (!response.ok) throw new Error(`The game's core did not load: ${url} is ${response.status}.`);
+    if (!response.ok)
+      throw new Error(`The game's core did not load: ${url} is ${response.status}.`);
     module = await WebAssembly.compile(await response.arrayBuffer());
     compiled.set(url, module);
   }
@@ -76,7 +77,8 @@ export class Core {
 
     const stateRoom = Math.ceil(this.size / 64) * 64;
     const sceneWords = SCENE_HEAD + MAX_SHAPES * SHAPE_WORDS;
-    const bytes = stateRoom + 8 * MAX_START + 4 * (MAX_LANES + sceneWords + MAX_OBJECTS * OBJECT_WORDS);
+    const bytes =
+      stateRoom + 8 * MAX_START + 4 * (MAX_LANES + sceneWords + MAX_OBJECTS * OBJECT_WORDS);
     const base = calls.memory.grow(Math.ceil(bytes / PAGE)) * PAGE;
     const buffer = (this.#buffer = /** @type {ArrayBuffer} */ (calls.memory.buffer));
     const after = (/** @type {ArrayBufferView} */ view) => view.byteOffset + view.byteLength;
@@ -157,7 +159,8 @@ export class Core {
       const names = this.#typeNames(words[at + 1]);
       /** @type {Record<string, number>} */
       const fields = {};
-      for (let field = 1; field < names.length; field++) fields[names[field]] = words[at + 1 + field];
+      for (let field = 1; field < names.length; field++)
+        fields[names[field]] = words[at + 1 + field];
       return { id: words[at], type: names[0], fields };
     });
   }

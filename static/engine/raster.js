@@ -5,7 +5,10 @@ import { SHAPE_WORDS } from "./core.js";
 const [RECT, OUTLINE, DISC, RING, LINE, SPRITE] = [0, 1, 2, 3, 4, 5];
 const MAX_LINE = 8192;
 
-/** @typedef {import("./core.js").Scene} Scene */
+/**
+ * @typedef {import("./core.js").Scene} Scene
+ * @typedef {import("./core.js").Sprite} Sprite
+ */
 
 /**
  * Where a window begins, to centre on a point and stay inside the world.
@@ -128,18 +131,26 @@ export class Raster {
     const nearest = (/** @type {number} */ place, /** @type {boolean} */ up) =>
       up ? Math.round(place) : -Math.round(-place);
     for (let step = 0; step <= steps; step++)
-      this.#fill(x + nearest((w * step) / steps, h < 0), y + nearest((h * step) / steps, w > 0), 1, 1, color);
+      this.#fill(
+        x + nearest((w * step) / steps, h < 0),
+        y + nearest((h * step) / steps, w > 0),
+        1,
+        1,
+        color,
+      );
   }
 
-  /** @type {(sprite: import("./core.js").Sprite, x: number, y: number, w: number, h: number, tint: number) => void} */
+  /** @type {(art: Sprite, x: number, y: number, w: number, h: number, tint: number) => void} */
   #sprite({ width, height, pixels }, x, y, w, h, tint) {
     const [across, down] = [Math.abs(w), Math.abs(h)];
     const left = x - Math.floor((width * across) / 2);
     const top = y - Math.floor((height * down) / 2);
     for (let row = 0; row < height; row++) {
       for (let column = 0; column < width; column++) {
-        const color = pixels[(h < 0 ? height - 1 - row : row) * width + (w < 0 ? width - 1 - column : column)];
-        if (color & 255) this.#fill(left + column * across, top + row * down, across, down, tint || color);
+        const color =
+          pixels[(h < 0 ? height - 1 - row : row) * width + (w < 0 ? width - 1 - column : column)];
+        if (color & 255)
+          this.#fill(left + column * across, top + row * down, across, down, tint || color);
       }
     }
   }

@@ -125,7 +125,8 @@ export class Track {
     const { hash_every: every, hashes } = this.replay;
     if (!every || frame % every || this.diverged) return;
     const [claimed, played] = [hashes?.[frame / every - 1], scout.hash()];
-    if (claimed && played && claimed !== played) this.diverged = { after: frame - every, by: frame };
+    if (claimed && played && claimed !== played)
+      this.diverged = { after: frame - every, by: frame };
   }
 
   /** @param {number} wanted held within what has been read */

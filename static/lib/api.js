@@ -13,7 +13,10 @@ export class ApiError extends Error {
 }
 
 /**
- * @typedef {{method?: string, body?: unknown, token?: string | null}} Options a Blob is sent as it is
+ * @typedef {object} Options a Blob is sent as it is
+ * @property {string} [method]
+ * @property {unknown} [body]
+ * @property {string | null} [token]
  */
 
 /**
@@ -88,7 +91,8 @@ export function loadEntries(board, query) {
 export async function watchable(coming) {
   const [replay, games] = await Promise.all([coming, loadGames()]);
   const game = findGame(games, replay.game, replay.version);
-  if (!game) throw new Error(`This server no longer has version ${replay.version} of ${replay.game}.`);
+  if (!game)
+    throw new Error(`This server no longer has version ${replay.version} of ${replay.game}.`);
   return { game, replay };
 }
 
@@ -99,6 +103,8 @@ export async function watchable(coming) {
 export async function loadBest(board) {
   const [entry] = (await loadEntries(board, { limit: 1 })).entries;
   if (!entry) return null;
-  const source = await watchable(api(path`/v1/runs/${entry.run}/replay?encoding=rle`)).catch(orNothing);
+  const source = await watchable(api(path`/v1/runs/${entry.run}/replay?encoding=rle`)).catch(
+    orNothing,
+  );
   return source && { entry, ...source };
 }

@@ -2,7 +2,13 @@ const numbers = new Intl.NumberFormat("en");
 const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const spans = new Intl.RelativeTimeFormat("en");
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
-const UNITS = [["year", 31557600], ["month", 2629800], ["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["year", 31557600],
+  ["month", 2629800],
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 /** @param {number | null | undefined} value */
 export const number = (value) => (value == null ? "–" : numbers.format(value));
@@ -35,7 +41,9 @@ export function clock(frames, fps, decimals = 2) {
   const pad = (/** @type {number} */ value, digits = 2) => String(value).padStart(digits, "0");
   const seconds = Math.floor(frames / fps);
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  const fraction = decimals ? `.${pad(Math.floor(((frames % fps) * 10 ** decimals) / fps), decimals)}` : "";
+  const fraction = decimals
+    ? `.${pad(Math.floor(((frames % fps) * 10 ** decimals) / fps), decimals)}`
+    : "";
   return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}${fraction}`;
 }
 
@@ -61,7 +69,8 @@ export function boardRules(board) {
   return [
     `${board.order === "asc" ? "lowest" : "highest"} ${metricName(board)}`,
     players > 1 && `${players} players`,
-    reset !== "never" && `resets ${typeof reset === "string" ? reset : `every ${number(reset.every)} s`}`,
+    reset !== "never" &&
+      `resets ${typeof reset === "string" ? reset : `every ${number(reset.every)} s`}`,
     (seed === "period" || typeof seed === "number") && "one seed for all",
     (seed === "ticket" || board.tickets === "required") && "tickets required",
     board.closed && "closed",

@@ -46,7 +46,9 @@ export function usePolling({ value, reload }, unfinished) {
 
 /** Something that a person sets off, one at a time, and the error of its last try. */
 export function useAction() {
-  const [state, setState] = useState(/** @type {{busy: boolean, error?: Error}} */ ({ busy: false }));
+  const [state, setState] = useState(
+    /** @type {{busy: boolean, error?: Error}} */ ({ busy: false }),
+  );
   const running = useRef(false);
   /** @param {() => Promise<unknown>} action */
   async function run(action) {
@@ -96,8 +98,11 @@ export function useListener(target, type, handle) {
 export function useShortcuts(shortcuts) {
   useListener(window, "keydown", (/** @type {KeyboardEvent} */ event) => {
     const target = /** @type {Element} */ (event.target);
-    const presses = [" ", "Enter"].includes(event.key) && target.closest("a, button, summary, [type=checkbox]");
-    const types = target.closest("input:not([type=range], [type=checkbox]), textarea, select, dialog");
+    const presses =
+      [" ", "Enter"].includes(event.key) && target.closest("a, button, summary, [type=checkbox]");
+    const types = target.closest(
+      "input:not([type=range], [type=checkbox]), textarea, select, dialog",
+    );
     if (presses || types || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!Object.hasOwn(shortcuts, event.key)) return;
     event.preventDefault();

@@ -19,7 +19,8 @@ class Identity extends EventTarget {
    */
   async establish(name) {
     // A token outlives the data folder of a server that is being tried out.
-    if (client.player && (await client.request("GET", "/v1/players/me")).status === 401) this.forget();
+    if (client.player && (await client.request("GET", "/v1/players/me")).status === 401)
+      this.forget();
     const reply = await client.register(name);
     if (!reply.ok) throw new ApiError(reply);
     this.dispatchEvent(new Event("change"));
@@ -27,7 +28,11 @@ class Identity extends EventTarget {
 
   /** @param {string} name */
   async rename(name) {
-    const renamed = await api("/v1/players/me", { method: "PATCH", body: { name }, token: this.token });
+    const renamed = await api("/v1/players/me", {
+      method: "PATCH",
+      body: { name },
+      token: this.token,
+    });
     client.player = { ...client.player, ...renamed };
     client.store.set("player", JSON.stringify(client.player));
     this.dispatchEvent(new Event("change"));

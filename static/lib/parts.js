@@ -12,7 +12,9 @@ export function Problem({ error }) {
 /**
  * Shows its child function's result once there is a value for it.
  * @template T
- * @param {{for: import("./hooks.js").Loaded<T>, children: (value: T) => unknown}} props
+ * @param {object} props
+ * @param {import("./hooks.js").Loaded<T>} props.for
+ * @param {(string | ((value: T) => unknown))[]} props.children
  */
 export function Await({ for: loaded, children }) {
   if (loaded.error)
@@ -20,7 +22,7 @@ export function Await({ for: loaded, children }) {
       ${loaded.error.message} <button class="link" onClick=${loaded.reload}>Try again</button>
     </p>`;
   if (loaded.value === undefined) return html`<p class="loading" role="status">Loading…</p>`;
-  return children(loaded.value);
+  return [children].flat().find((child) => typeof child === "function")?.(loaded.value);
 }
 
 /** @param {{title: string, trail?: [string, string][], children?: unknown}} props */
@@ -28,8 +30,12 @@ export function Heading({ title, trail = [], children }) {
   useTitle(title);
   return html`<div class="heading">
     <div class="grow">
-      ${trail.length > 0 &&
-      html`<nav class="trail" aria-label="Trail">${trail.map(([href, text]) => html`<a href=${href}>${text}</a>`)}</nav>`}
+      ${
+        trail.length > 0 &&
+        html`<nav class="trail" aria-label="Trail">
+          ${trail.map(([href, text]) => html`<a href=${href}>${text}</a>`)}
+        </nav>`
+      }
       <h1><bdi>${title}</bdi></h1>
     </div>
     ${children && html`<div class="row">${children}</div>`}
@@ -37,7 +43,8 @@ export function Heading({ title, trail = [], children }) {
 }
 
 export function NotFound() {
-  return html`<${Heading} title="No such page" /><p><a href="/">Go to the boards</a></p>`;
+  return html`<${Heading} title="No such page" />
+    <p><a href="/">Go to the boards</a></p>`;
 }
 
 /** @param {{href: string, current: boolean, children: unknown}} props */
@@ -47,12 +54,19 @@ export function NavLink({ href, current, children }) {
 
 /** @param {{player: import("./types.js").Player, under?: string}} props */
 export function PlayerLink({ player, under = "" }) {
-  return html`<a class="name" href=${under + path`/players/${player.id}`}><bdi>${player.name}</bdi></a>
+  return html`<a class="name" href=${under + path`/players/${player.id}`}
+      ><bdi>${player.name}</bdi></a
+    >
     ${player.guest && html` <span class="tag">guest</span>`}
     ${player.banned && html` <span class="tag" data-tone="bad">banned</span>`}`;
 }
 
-const TONES = new Map([["accepted", "good"], ["held", "warn"], ["rejected", "bad"], ["failed", "bad"]]);
+const TONES = new Map([
+  ["accepted", "good"],
+  ["held", "warn"],
+  ["rejected", "bad"],
+  ["failed", "bad"],
+]);
 
 /** @param {{status: string}} props */
 export function Status({ status }) {
@@ -69,7 +83,13 @@ export function Facts({ items }) {
   return html`<dl class="facts">
     ${items
       .filter(([, value]) => value != null && value !== false)
-      .map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+      .map(
+        ([name, value]) =>
+          html`<div>
+            <dt>${name}</dt>
+            <dd>${value}</dd>
+          </div>`,
+      )}
   </dl>`;
 }
 
@@ -81,7 +101,8 @@ export function Facts({ items }) {
  * @param {(value: string) => void} props.choose
  */
 export function Select({ name, value, options, choose }) {
-  const change = (/** @type {{currentTarget: HTMLSelectElement}} */ event) => choose(event.currentTarget.value);
+  const change = (/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
+    choose(event.currentTarget.value);
   return html`<select aria-label=${name} title=${name} value=${String(value)} onChange=${change}>
     ${options.map(([option, text]) => html`<option value=${String(option)}>${text}</option>`)}
   </select>`;
@@ -89,7 +110,9 @@ export function Select({ name, value, options, choose }) {
 
 /** @param {{label: string, checked: boolean, toggle: () => void}} props */
 export function Check({ label, checked, toggle }) {
-  return html`<label class="check"><input type="checkbox" checked=${checked} onChange=${toggle} />${label}</label>`;
+  return html`<label class="check"
+    ><input type="checkbox" checked=${checked} onChange=${toggle} />${label}</label
+  >`;
 }
 
 /**
@@ -110,12 +133,17 @@ export function Table({ name, columns, rows, empty, current }) {
   if (rows.length === 0) return html`<p class="card empty">${empty}</p>`;
   return html`<div class="card table" role="group" aria-label=${name} tabindex="0">
     <table>
-      <thead><tr>${columns.map((column) => html`<th class=${column.class}>${column.name}</th>`)}</tr></thead>
+      <thead>
+        <tr>
+          ${columns.map((column) => html`<th class=${column.class}>${column.name}</th>`)}
+        </tr>
+      </thead>
       <tbody>
         ${rows.map(
-          (row, index) => html`<tr aria-current=${current?.(row, index) ? "true" : undefined}>
-            ${columns.map((column) => html`<td class=${column.class}>${column.cell(row)}</td>`)}
-          </tr>`,
+          (row, index) =>
+            html`<tr aria-current=${current?.(row, index) ? "true" : undefined}>
+              ${columns.map((column) => html`<td class=${column.class}>${column.cell(row)}</td>`)}
+            </tr>`,
         )}
       </tbody>
     </table>
@@ -124,7 +152,8 @@ export function Table({ name, columns, rows, empty, current }) {
 
 /** @param {{query: import("./types.js").Query, next?: string | null, prev?: string | null}} props */
 export function Pager({ query, next, prev }) {
-  const to = (/** @type {string | null} */ cursor) => withQuery(location.pathname, { ...query, around: null, cursor });
+  const to = (/** @type {string | null} */ cursor) =>
+    withQuery(location.pathname, { ...query, around: null, cursor });
   const later = prev || query.cursor;
   if (!later && !next) return null;
   return html`<nav class="row pager" aria-label="Pages">
@@ -150,5 +179,8 @@ export function submitted(handle) {
 export function Dialog({ title, close, children }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  return html`<dialog ref=${dialog} aria-label=${title} onClose=${close}><h2>${title}</h2>${children}</dialog>`;
+  return html`<dialog ref=${dialog} aria-label=${title} onClose=${close}>
+    <h2>${title}</h2>
+    ${children}
+  </dialog>`;
 }

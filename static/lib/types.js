@@ -33,7 +33,13 @@
  * @property {boolean} closed
  * @property {{period: string, seed: number | null, ends_at: string | null}} current
  *
- * @typedef {{id: string, name: string, guest?: boolean, banned?: boolean, created_at?: string, external_id?: string}} Player
+ * @typedef {object} Player
+ * @property {string} id
+ * @property {string} name
+ * @property {boolean} [guest]
+ * @property {boolean} [banned]
+ * @property {string} [created_at]
+ * @property {string} [external_id]
  *
  * @typedef {object} Entry
  * @property {number} rank
@@ -45,7 +51,12 @@
  * @property {string} version
  * @property {string} submitted_at
  *
- * @typedef {{period: string, total: number, next: string | null, prev: string | null, entries: Entry[]}} Entries
+ * @typedef {object} Entries
+ * @property {string} period
+ * @property {number} total
+ * @property {string | null} next
+ * @property {string | null} prev
+ * @property {Entry[]} entries
  *
  * @typedef {object} Run
  * @property {string} id
@@ -84,7 +95,13 @@
  * @typedef {{game: Game, replay: Replay}} Watchable
  *
  * @typedef {{from: number, to: number, of_from: number, of_to: number}} Stretch
- * @typedef {{code: string, detail: string, frame?: number, of?: string, stretches?: Stretch[]}} Flag
+ * @typedef {object} Flag
+ * @property {string} code
+ * @property {string} detail
+ * @property {number} [frame]
+ * @property {string} [of]
+ * @property {Stretch[]} [stretches]
+ *
  * @typedef {{seal_every: number, fps: number, seals: {frame: number, seconds: number}[]}} Pace
  * @typedef {object} AuditEvent
  * @property {string} id
@@ -96,7 +113,16 @@
  * @property {string | null} run
  * @property {string | null} reason
  * @property {object | null} details
- * @typedef {Run & {flags: Flag[], queued: boolean, decided: boolean, history: AuditEvent[], pace: Pace | null, output?: string}} AdminRun
+ *
+ * @typedef {object} Evidence
+ * @property {Flag[]} flags
+ * @property {boolean} queued
+ * @property {boolean} decided
+ * @property {AuditEvent[]} history
+ * @property {Pace | null} pace
+ * @property {string} [output]
+ *
+ * @typedef {Run & Evidence} AdminRun
  *
  * @typedef {Record<string, string | undefined>} Query
  */

@@ -1,6 +1,15 @@
 // A board: one page of one period's entries.
 import { api, findGame, loadEntries, loadGames } from "../lib/api.js";
-import { boardRules, clock, counted, date, metricName, metricValue, number, relative } from "../lib/format.js";
+import {
+  boardRules,
+  clock,
+  counted,
+  date,
+  metricName,
+  metricValue,
+  number,
+  relative,
+} from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
 import { identity } from "../lib/identity.js";
@@ -22,11 +31,13 @@ const PERIODS = 100;
 function Periods({ board, period = board.current.period }) {
   /** @type {{id: string, starts_at: string}[]} */
   const periods =
-    useLoad(() => api(path`/v1/boards/${board.id}/periods?limit=${PERIODS}`), [board]).value?.periods ?? [];
+    useLoad(() => api(path`/v1/boards/${board.id}/periods?limit=${PERIODS}`), [board]).value
+      ?.periods ?? [];
   const options = new Map(periods.map(({ id, starts_at }) => [id, `From ${date(starts_at)}`]));
   options.set(board.current.period, "This period");
   if (!options.has(period)) options.set(period, period);
-  const choose = (/** @type {string} */ id) => navigate(withQuery(location.pathname, { period: id }));
+  const choose = (/** @type {string} */ id) =>
+    navigate(withQuery(location.pathname, { period: id }));
   return html`<${Select} name="Period" value=${period} options=${[...options]} choose=${choose} />`;
 }
 
@@ -38,24 +49,45 @@ function Periods({ board, period = board.current.period }) {
 function entryColumns(board, game) {
   const byScore = board.metric === "score";
   return [
-    { name: "Rank", class: "narrow", cell: ({ rank }) => html`<span class="rank" data-rank=${rank}>${number(rank)}</span>` },
+    {
+      name: "Rank",
+      class: "narrow",
+      cell: ({ rank }) => html`<span class="rank" data-rank=${rank}>${number(rank)}</span>`,
+    },
     { name: "Player", cell: ({ player }) => html`<${PlayerLink} player=${player} />` },
-    { name: metricName(board), class: "figure strong", cell: ({ value }) => metricValue(board, game?.fps, value) },
+    {
+      name: metricName(board),
+      class: "figure strong",
+      cell: ({ value }) => metricValue(board, game?.fps, value),
+    },
     {
       name: byScore ? "Length" : "Score",
       class: "figure wide-only",
       cell: (entry) => (byScore ? clock(entry.frames, game?.fps, 0) : number(entry.score)),
     },
-    { name: "Set", class: "end wide-only muted", cell: (entry) => html`<${When} time=${entry.submitted_at} />` },
+    {
+      name: "Set",
+      class: "end wide-only muted",
+      cell: (entry) => html`<${When} time=${entry.submitted_at} />`,
+    },
     {
       name: "Replay",
       class: "narrow end",
-      cell: ({ run, player }) => html`<a class="button small" href=${path`/runs/${run}`} aria-label="Watch ${player.name}">
-          <${Icon} name="play" /><span class="wide-only">Watch</span>
-        </a>
-        ${board.replays === "public" &&
-        html` <a class="button small icon" href=${path`/v1/runs/${run}/replay`} download="${run}.json"
-          aria-label="Download the replay of ${player.name}" title="Download"><${Icon} name="download" /></a>`}`,
+      cell: ({ run, player }) =>
+        html`<a class="button small" href=${path`/runs/${run}`} aria-label="Watch ${player.name}">
+            <${Icon} name="play" /><span class="wide-only">Watch</span>
+          </a>
+          ${
+            board.replays === "public" &&
+            html` <a
+              class="button small icon"
+              href=${path`/v1/runs/${run}/replay`}
+              download="${run}.json"
+              aria-label="Download the replay of ${player.name}"
+              title="Download"
+              ><${Icon} name="download"
+            /></a>`
+          }`,
     },
   ];
 }
@@ -70,15 +102,25 @@ function Standings({ board, game, query }) {
   const focus = around ?? identity.player?.id;
   const isFocus = (/** @type {Entry} */ entry) => entry.player.id === focus;
   return html`<${Await} for=${page}>
-    ${(/** @type {import("../lib/types.js").Entries} */ { entries, total, next, prev }) => html`
-      ${around && !entries.some(isFocus) &&
-      html`<p class="note">${around === identity.player?.id ? "You have" : "That player has"} no entry here yet.</p>`}
-      <${Table} name="Entries" columns=${entryColumns(board, game)} rows=${entries} current=${isFocus}
-        empty="No runs yet. The first one takes first place." />
-      <div class="row">
-        <span class="fine grow">${counted(total, "player")}</span>
-        <${Pager} query=${query} next=${next} prev=${prev} />
-      </div>`}
+    ${(/** @type {import("../lib/types.js").Entries} */ { entries, total, next, prev }) =>
+      html` ${
+          around &&
+          !entries.some(isFocus) &&
+          html`<p class="note">
+            ${around === identity.player?.id ? "You have" : "That player has"} no entry here yet.
+          </p>`
+        }
+        <${Table}
+          name="Entries"
+          columns=${entryColumns(board, game)}
+          rows=${entries}
+          current=${isFocus}
+          empty="No runs yet. The first one takes first place."
+        />
+        <div class="row">
+          <span class="fine grow">${counted(total, "player")}</span>
+          <${Pager} query=${query} next=${next} prev=${prev} />
+        </div>`}
   <//>`;
 }
 
@@ -90,12 +132,22 @@ export function BoardPage({ id, query }) {
     const game = findGame(games, board.game, board.default_version);
     const me = identity.player;
     const ends = board.current.ends_at;
-    return html`<${Heading} title=${board.title}
-        trail=${[["/", "Boards"], [path`/games/${board.game}`, game?.title ?? board.game]]}>
+    return html`<${Heading}
+        title=${board.title}
+        trail=${[
+          ["/", "Boards"],
+          [path`/games/${board.game}`, game?.title ?? board.game],
+        ]}
+      >
         ${board.reset !== "never" && html`<${Periods} board=${board} period=${query.period} />`}
         ${me && html`<a class="button" href=${withQuery(location.pathname, { period: query.period, around: me.id })}>Around me</a>`}
-        ${canPlay(game) && !board.closed &&
-        html`<a class="button primary" href=${path`/play?board=${id}`}><${Icon} name="play" />Play</a>`}
+        ${
+          canPlay(game) &&
+          !board.closed &&
+          html`<a class="button primary" href=${path`/play?board=${id}`}
+            ><${Icon} name="play" />Play</a
+          >`
+        }
       <//>
       <p class="row">
         ${boardRules(board).map((rule) => html`<span class="tag">${rule}</span>`)}

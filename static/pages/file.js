@@ -11,7 +11,9 @@ import { NameField, Verdict } from "./upload.js";
 
 /** @typedef {import("../lib/types.js").Watchable} Watchable */
 
-const opened = Object.assign(new EventTarget(), { file: /** @type {File | undefined} */ (undefined) });
+const opened = Object.assign(new EventTarget(), {
+  file: /** @type {File | undefined} */ (undefined),
+});
 
 /** @param {File | undefined} file */
 function open(file) {
@@ -46,7 +48,9 @@ function Upload({ replay }) {
     (board) => board.game === replay.game && board.players === replay.players && !board.closed,
   );
   const action = useAction();
-  const [reply, setReply] = useState(/** @type {import("/static/sdk/runjudge.js").Reply | undefined} */ (undefined));
+  const [reply, setReply] = useState(
+    /** @type {import("/static/sdk/runjudge.js").Reply | undefined} */ (undefined),
+  );
   const send = submitted(({ name, board }) =>
     action.run(async () => {
       setReply(undefined);
@@ -58,7 +62,12 @@ function Upload({ replay }) {
   return html`<h2>Send it to a board</h2>
     <form class="card" onSubmit=${send}>
       <div class="row fields-row">
-        <label>Board <select name="board">${boards.map(({ id, title }) => html`<option value=${id}>${title}</option>`)}</select></label>
+        <label
+          >Board
+          <select name="board">
+            ${boards.map(({ id, title }) => html`<option value=${id}>${title}</option>`)}
+          </select></label
+        >
         <${NameField} />
         <button class="primary" aria-disabled=${action.busy}>Upload</button>
       </div>
@@ -77,11 +86,18 @@ function OpenFile({ file }) {
     const url = withQuery("/v1/replays", { encoding: "rle", game: fallback });
     return watchable(api(url, { method: "POST", body: file }));
   }, [file, game]);
-  return html`${ids.length > 1 &&
-    html`<p class="row fine">
-      If the file names no game, it is for
-      <${Select} name="Game" value=${game || ids[0]} options=${ids.map((id) => [id, id])} choose=${setGame} />
-    </p>`}
+  return html`${
+      ids.length > 1 &&
+      html`<p class="row fine">
+        If the file names no game, it is for
+        <${Select}
+          name="Game"
+          value=${game || ids[0]}
+          options=${ids.map((id) => [id, id])}
+          choose=${setGame}
+        />
+      </p>`
+    }
     <${Await} for=${loaded}>
       ${(/** @type {Watchable} */ source) => html`<${Viewer} source=${source} /><${Upload} ...${source} />`}
     <//>`;

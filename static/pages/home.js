@@ -36,13 +36,24 @@ function BoardCard({ board, game }) {
     <h3><a href=${path`/boards/${board.id}`}>${board.title}</a></h3>
     <p class="fine">${boardRules(board).join(" · ")}</p>
     <${Await} for=${page}>
-      ${(/** @type {import("../lib/types.js").Entries} */ { entries, total }) => html`
-        <${Leaders} entries=${entries} format=${(/** @type {number} */ value) => metricValue(board, game?.fps, value)} />
-        <div class="row">
-          <span class="fine grow">${total ? counted(total, "player") : "No runs yet"}</span>
-          ${canPlay(game) && !board.closed &&
-          html`<a class="button small" href=${path`/play?board=${board.id}`} aria-label="Play ${board.title}">Play</a>`}
-        </div>`}
+      ${(/** @type {import("../lib/types.js").Entries} */ { entries, total }) =>
+        html` <${Leaders}
+            entries=${entries}
+            format=${(/** @type {number} */ value) => metricValue(board, game?.fps, value)}
+          />
+          <div class="row">
+            <span class="fine grow">${total ? counted(total, "player") : "No runs yet"}</span>
+            ${
+              canPlay(game) &&
+              !board.closed &&
+              html`<a
+                class="button small"
+                href=${path`/play?board=${board.id}`}
+                aria-label="Play ${board.title}"
+                >Play</a
+              >`
+            }
+          </div>`}
     <//>
   </article>`;
 }
@@ -51,10 +62,16 @@ function BoardCard({ board, game }) {
 function BoardCards({ games, boards }) {
   const [shown, setShown] = useState(CARDS);
   return html`<div class="cards">
-      ${boards.slice(0, shown).map(
-        (board) =>
-          html`<${BoardCard} key=${board.id} board=${board} game=${findGame(games, board.game, board.default_version)} />`,
-      )}
+      ${boards
+        .slice(0, shown)
+        .map(
+          (board) =>
+            html`<${BoardCard}
+              key=${board.id}
+              board=${board}
+              game=${findGame(games, board.game, board.default_version)}
+            />`,
+        )}
     </div>
     ${boards.length > shown && html`<p><button onClick=${() => setShown(shown + CARDS)}>More boards</button></p>`}`;
 }
@@ -67,10 +84,18 @@ function Showcase({ best }) {
   const core = playback?.track.core;
   if (!playback || !core?.hasScene) return null;
   return html`<figure class="showcase">
-    <${Screen} core=${core} moment=${playback.track.frame}>${canPlay(best.game) && html`<${Hud} core=${core} />`}<//>
+    <${Screen} core=${core} moment=${playback.track.frame}
+      >${canPlay(best.game) && html`<${Hud} core=${core} />`}<//
+    >
     <figcaption class="row">
-      <a class="grow clipped" href=${path`/runs/${best.entry.run}`}>The best run, by <bdi>${best.entry.player.name}</bdi></a>
-      <button class="icon small" aria-label=${playback.playing ? "Pause" : "Play"} onClick=${() => playback.toggle()}>
+      <a class="grow clipped" href=${path`/runs/${best.entry.run}`}
+        >The best run, by <bdi>${best.entry.player.name}</bdi></a
+      >
+      <button
+        class="icon small"
+        aria-label=${playback.playing ? "Pause" : "Play"}
+        onClick=${() => playback.toggle()}
+      >
         <${Icon} name=${playback.playing ? "pause" : "play"} />
       </button>
     </figcaption>
@@ -103,14 +128,20 @@ function Hero({ games, boards }) {
 export function HomePage() {
   useTitle(undefined);
   return html`<${Await} for=${useLoad(loadCatalogue, [])}>
-    ${(/** @type {Catalogue} */ { games, boards }) => html`<${Hero} games=${games} boards=${boards} />
-      ${boards.length === 0 && html`<p class="card empty">No boards yet. Start the server with <code>--games DIR</code>.</p>`}
-      ${[...new Set(boards.map((board) => board.game))].map(
-        (id) => html`<section key=${id}>
-          <h2><a href=${path`/games/${id}`}>${games.findLast((game) => game.id === id)?.title ?? id}</a></h2>
-          <${BoardCards} games=${games} boards=${boards.filter((board) => board.game === id)} />
-        </section>`,
-      )}`}
+    ${(/** @type {Catalogue} */ { games, boards }) =>
+      html`<${Hero} games=${games} boards=${boards} />
+        ${boards.length === 0 && html`<p class="card empty">No boards yet. Start the server with <code>--games DIR</code>.</p>`}
+        ${[...new Set(boards.map((board) => board.game))].map(
+          (id) =>
+            html`<section key=${id}>
+              <h2>
+                <a href=${path`/games/${id}`}
+                  >${games.findLast((game) => game.id === id)?.title ?? id}</a
+                >
+              </h2>
+              <${BoardCards} games=${games} boards=${boards.filter((board) => board.game === id)} />
+            </section>`,
+        )}`}
   <//>`;
 }
 
@@ -120,14 +151,16 @@ function Manifest({ game }) {
     list.map(({ name, min, max }) => `${name} (${min} to ${max})`).join(", ") || null;
   return html`<h2>Version ${game.version}</h2>
     <div class="card prose-facts">
-      <${Facts} items=${[
-        ["Pace", game.fps ? `${game.fps} frames a second` : "turn-based"],
-        ["Players", game.players > 1 ? `up to ${game.players}` : 1],
-        ["Buttons", game.buttons.join(", ") || null],
-        ["Axes", ranges(game.axes)],
-        ["Start", ranges(game.start)],
-        ["Stats", game.stats.map(words).join(", ") || null],
-      ]} />
+      <${Facts}
+        items=${[
+          ["Pace", game.fps ? `${game.fps} frames a second` : "turn-based"],
+          ["Players", game.players > 1 ? `up to ${game.players}` : 1],
+          ["Buttons", game.buttons.join(", ") || null],
+          ["Axes", ranges(game.axes)],
+          ["Start", ranges(game.start)],
+          ["Stats", game.stats.map(words).join(", ") || null],
+        ]}
+      />
     </div>`;
 }
 

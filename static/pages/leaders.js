@@ -10,11 +10,12 @@ import { html } from "../lib/ui.js";
 export function Leaders({ entries, format }) {
   return html`<ol class="leaders">
     ${entries.map(
-      ({ rank, player, run, value }) => html`<li aria-current=${player.id === identity.player?.id ? "true" : undefined}>
-        <span class="rank" data-rank=${rank}>${rank}</span>
-        <span class="grow clipped"><${PlayerLink} player=${player} /></span>
-        <a class="value" href=${path`/runs/${run}`}>${format(value)}</a>
-      </li>`,
+      ({ rank, player, run, value }) =>
+        html`<li aria-current=${player.id === identity.player?.id ? "true" : undefined}>
+          <span class="rank" data-rank=${rank}>${rank}</span>
+          <span class="grow clipped"><${PlayerLink} player=${player} /></span>
+          <a class="value" href=${path`/runs/${run}`}>${format(value)}</a>
+        </li>`,
     )}
   </ol>`;
 }

@@ -26,24 +26,39 @@ function runColumns({ games, boards }) {
   const value = (/** @type {Run} */ run, board = boardOf(run)) =>
     board ? metricValue(board, fps(run), run.value) : number(run.value);
   return [
-    { name: "Board", cell: (run) => html`<a href=${placeOnBoard(run)}>${boardOf(run)?.title ?? run.board}</a>` },
-    { name: "Rank", cell: (run) => run.best && html`<span class="rank" data-rank=${run.rank}>${number(run.rank)}</span>` },
+    {
+      name: "Board",
+      cell: (run) => html`<a href=${placeOnBoard(run)}>${boardOf(run)?.title ?? run.board}</a>`,
+    },
+    {
+      name: "Rank",
+      cell: (run) =>
+        run.best && html`<span class="rank" data-rank=${run.rank}>${number(run.rank)}</span>`,
+    },
     { name: "Result", class: "figure strong", cell: (run) => value(run) },
     { name: "Length", class: "figure wide-only", cell: (run) => clock(run.frames, fps(run), 0) },
-    { name: "Set", class: "end wide-only muted", cell: (run) => html`<${When} time=${run.submitted_at} />` },
+    {
+      name: "Set",
+      class: "end wide-only muted",
+      cell: (run) => html`<${When} time=${run.submitted_at} />`,
+    },
     {
       name: "Replay",
       class: "narrow end",
-      cell: (run) => html`<a class="button small" href=${path`/runs/${run.id}`} aria-label="Watch">
-        <${Icon} name="play" /><span class="wide-only">Watch</span>
-      </a>`,
+      cell: (run) =>
+        html`<a class="button small" href=${path`/runs/${run.id}`} aria-label="Watch">
+          <${Icon} name="play" /><span class="wide-only">Watch</span>
+        </a>`,
     },
   ];
 }
 
 /** The address of a run's board, around its player. @param {Run} run */
 export function placeOnBoard({ board, period, player }) {
-  return withQuery(path`/boards/${board}`, { period: period === "all" ? null : period, around: player.id });
+  return withQuery(path`/boards/${board}`, {
+    period: period === "all" ? null : period,
+    around: player.id,
+  });
 }
 
 /** @param {{player: Player, changed: () => void}} props */
@@ -52,16 +67,28 @@ function Account({ player, changed }) {
   const close = () => ask("");
   return html`<button onClick=${() => ask("rename")}>Change name</button>
     <button onClick=${() => ask("erase")}>Delete me</button>
-    ${asking === "rename" &&
-    html`<${Confirm} title="Change your name" verb="Save" close=${close}
-      act=${(/** @type {{name: string}} */ { name }) => identity.rename(name).then(changed)}>
-      <label>Name <input name="name" defaultValue=${player.name} required /></label>
-    <//>`}
-    ${asking === "erase" &&
-    html`<${Confirm} title="Delete your player" verb="Delete" close=${close}
-      act=${() => identity.erase().then(() => navigate("/"))}>
-      <p>Your name and all your runs leave this server. This cannot be undone.</p>
-    <//>`}`;
+    ${
+      asking === "rename" &&
+      html`<${Confirm}
+        title="Change your name"
+        verb="Save"
+        close=${close}
+        act=${(/** @type {{name: string}} */ { name }) => identity.rename(name).then(changed)}
+      >
+        <label>Name <input name="name" defaultValue=${player.name} required /></label>
+      <//>`
+    }
+    ${
+      asking === "erase" &&
+      html`<${Confirm}
+        title="Delete your player"
+        verb="Delete"
+        close=${close}
+        act=${() => identity.erase().then(() => navigate("/"))}
+      >
+        <p>Your name and all your runs leave this server. This cannot be undone.</p>
+      <//>`
+    }`;
 }
 
 /** @param {{id: string, query: import("../lib/types.js").Query}} props */
@@ -69,17 +96,27 @@ export function PlayerPage({ id, query }) {
   const loaded = useLoad(() => {
     const options = { token: id === "me" ? identity.token : null };
     const runs = withQuery(path`/v1/players/${id}/runs`, { cursor: query.cursor });
-    return Promise.all([api(path`/v1/players/${id}`, options), api(runs, options), loadCatalogue()]);
+    return Promise.all([
+      api(path`/v1/players/${id}`, options),
+      api(runs, options),
+      loadCatalogue(),
+    ]);
   }, [id, query.cursor]);
   /** @param {[Player, {runs: Run[], next: string | null}, Catalogue]} value */
-  const show = ([player, { runs, next }, catalogue]) => html`<${Heading} title=${player.name} trail=${[["/", "Boards"]]}>
-      ${player.id === identity.player?.id && html`<${Account} player=${player} changed=${loaded.reload} />`}
-    <//>
-    <p class="muted">
-      ${player.guest ? "A guest: anyone can post under this name." : "A registered player."}
-      ${player.created_at && ` Here since ${date(player.created_at)}.`}
-    </p>
-    <${Table} name="Runs" columns=${runColumns(catalogue)} rows=${runs} empty="No accepted runs yet." />
-    <${Pager} query=${query} next=${next} />`;
+  const show = ([player, { runs, next }, catalogue]) =>
+    html`<${Heading} title=${player.name} trail=${[["/", "Boards"]]}>
+        ${player.id === identity.player?.id && html`<${Account} player=${player} changed=${loaded.reload} />`}
+      <//>
+      <p class="muted">
+        ${player.guest ? "A guest: anyone can post under this name." : "A registered player."}
+        ${player.created_at && ` Here since ${date(player.created_at)}.`}
+      </p>
+      <${Table}
+        name="Runs"
+        columns=${runColumns(catalogue)}
+        rows=${runs}
+        empty="No accepted runs yet."
+      />
+      <${Pager} query=${query} next=${next} />`;
   return html`<${Await} for=${loaded}>${show}<//>`;
 }

@@ -5,31 +5,42 @@ import { path } from "../lib/router.js";
 import { html, useMemo } from "../lib/ui.js";
 import { placeOnBoard } from "./player.js";
 
+/** @typedef {import("/static/sdk/runjudge.js").Reply} Reply */
+
 /** A field called `name`, which shows only until this browser has a player. */
 export function NameField() {
   const suggested = useMemo(() => `pilot-${1000 + Math.floor(Math.random() * 9000)}`, []);
   return identity.player
     ? html`<input type="hidden" name="name" value=${identity.player.name} />`
-    : html`<label>Your name <input name="name" defaultValue=${suggested} required autocomplete="nickname" /></label>`;
+    : html`<label
+        >Your name <input name="name" defaultValue=${suggested} required autocomplete="nickname"
+      /></label>`;
 }
 
-/** @param {{reply: import("/static/sdk/runjudge.js").Reply}} props */
+/** @param {{reply: Reply}} props */
 function Words({ reply }) {
   /** @type {import("../lib/types.js").Run} */
   const run = reply.body;
-  if (reply.queued) return html`<b>Not sent yet.</b> ${reply.detail} The run is kept, and goes out when you next open Play.`;
+  if (reply.queued)
+    return html`<b>Not sent yet.</b> ${reply.detail} The run is kept, and goes out when you next
+      open Play.`;
   if (!reply.ok) return html`<b>Not accepted.</b> ${reply.detail}`;
   const link = (/** @type {string} */ text) => html`<a href=${path`/runs/${run.id}`}>${text}</a>`;
   if (run.status === "held") return html`<b>Verified.</b> ${link("The run")} waits for an admin.`;
   if (run.status !== "accepted") return html`${link("The run")} is ${run.status}. ${run.detail}`;
-  return html`<b>Verified.</b> ${run.best ? "You are" : "Your best is still"}${" "}
+  return html`<b>Verified.</b> ${run.best ? "You are" : "Your best is still"}
     <a href=${placeOnBoard(run)}>#${number(run.rank)} on the board</a>. ${link("Watch this run")}`;
 }
 
-/** @param {{reply?: import("/static/sdk/runjudge.js").Reply}} props none while it is awaited */
+/** @param {Reply} reply */
+function tone({ ok, queued, body }) {
+  if (body.status === "accepted") return "good";
+  return ok || queued ? "warn" : "bad";
+}
+
+/** @param {{reply?: Reply}} props none while it is awaited */
 export function Verdict({ reply }) {
-  const tone = !reply ? "" : reply.body.status === "accepted" ? "good" : reply.ok || reply.queued ? "warn" : "bad";
-  return html`<p class="note verdict ${tone}" role="status">
+  return html`<p class="note verdict ${reply && tone(reply)}" role="status">
     ${reply ? html`<${Words} reply=${reply} />` : "The server is playing your run…"}
   </p>`;
 }

@@ -15,7 +15,10 @@ import { sound } from "./sound.js";
 import { TouchControls } from "./touch.js";
 
 const GHOST_COLOR = 0x9fe8ff70;
-const TITLES = new Map([["won", "You win"], ["lost", "Game over"]]);
+const TITLES = new Map([
+  ["won", "You win"],
+  ["lost", "Game over"],
+]);
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -33,17 +36,32 @@ function DeathCam({ session }) {
     async function showNext() {
       busy = true;
       const { value } = await pictures.next();
-      if (value) canvas.current?.getContext("2d")?.putImageData(new ImageData(value, CLIP_SIDE), 0, 0);
+      if (value)
+        canvas.current?.getContext("2d")?.putImageData(new ImageData(value, CLIP_SIDE), 0, 0);
       else pictures = clipPictures(reel);
       busy = false;
     }
-    return pace(() => CLIP_FPS, (steps) => steps && !busy && showNext());
+    return pace(
+      () => CLIP_FPS,
+      (steps) => steps && !busy && showNext(),
+    );
   }, [reel]);
-  const save = () => saving.run(async () => saveFile(await clipToPng(reel), `${session.game.id}-${session.frame}.png`));
+  const save = () =>
+    saving.run(async () =>
+      saveFile(await clipToPng(reel), `${session.game.id}-${session.frame}.png`),
+    );
   if (reel.rows.length === 0) return null;
   return html`<div class="death-cam">
-    <canvas ref=${canvas} width=${CLIP_SIDE} height=${CLIP_SIDE} role="img" aria-label="The last five seconds" />
-    <button class="small" onClick=${save} aria-disabled=${saving.busy}><${Icon} name="download" />Save clip</button>
+    <canvas
+      ref=${canvas}
+      width=${CLIP_SIDE}
+      height=${CLIP_SIDE}
+      role="img"
+      aria-label="The last five seconds"
+    />
+    <button class="small" onClick=${save} aria-disabled=${saving.busy}>
+      <${Icon} name="download" />Save clip
+    </button>
     <${Problem} error=${saving.error} />
   </div>`;
 }
@@ -56,7 +74,10 @@ function DeathCam({ session }) {
 export function Menu({ title, children }) {
   const card = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => card.current?.focus({ preventScroll: true }), [title]);
-  return html`<div class="menu" role="group" aria-label=${title} tabindex="-1" ref=${card}><h2>${title}</h2>${children}</div>`;
+  return html`<div class="menu" role="group" aria-label=${title} tabindex="-1" ref=${card}>
+    <h2>${title}</h2>
+    ${children}
+  </div>`;
 }
 
 /**
@@ -69,11 +90,14 @@ function useSession(session, again) {
   latestAgain.current = again;
   useLayoutEffect(() => {
     const startPressed = watchStart();
-    return pace(() => session.game.fps, (steps) => {
-      if (!startPressed()) session.advance(steps);
-      else if (session.phase === "over") latestAgain.current();
-      else session.togglePause();
-    });
+    return pace(
+      () => session.game.fps,
+      (steps) => {
+        if (!startPressed()) session.advance(steps);
+        else if (session.phase === "over") latestAgain.current();
+        else session.togglePause();
+      },
+    );
   }, [session]);
 
   useListener(window, "keydown", (/** @type {KeyboardEvent} */ event) => {
@@ -119,30 +143,55 @@ export function Cabinet({ session, ghost, again, paused, over }) {
   /** @param {import("../engine/raster.js").Raster} raster */
   function haunt(raster) {
     if (rival && ghost.frame < ghost.frames)
-      raster.silhouette(rival.scene(), readHud(rival).ships.map(({ id }) => id), GHOST_COLOR);
+      raster.silhouette(
+        rival.scene(),
+        readHud(rival).ships.map(({ id }) => id),
+        GHOST_COLOR,
+      );
   }
 
-  return html`<div class="cabinet ${phase === "playing" && session.shake && mayAutoplay() ? "shaken" : ""}"
-    ref=${box} data-frame=${frame} data-phase=${phase}>
+  return html`<div
+    class="cabinet ${phase === "playing" && session.shake && mayAutoplay() ? "shaken" : ""}"
+    ref=${box}
+    data-frame=${frame}
+    data-phase=${phase}
+  >
     <${Screen} core=${core} moment=${frame} decorate=${haunt}>
       <${Hud} core=${core}>
         ${lead != null && html`<div class="hud-ghost">ghost ${lead < 0 ? "−" : "+"}${number(Math.abs(lead))}</div>`}
       <//>
-      ${phase === "playing" &&
-      html`<${TouchControls} controls=${session.controls} />
-        <button class="touch-button pause" aria-label="Pause" onClick=${() => session.enter("paused")}><${Icon} name="pause" /></button>`}
-      ${phase === "paused" &&
-      html`<${Menu} title="Paused">
-        <${DeathCam} session=${session} />
-        <div class="row"><button class="primary" onClick=${() => session.enter("playing")}>Resume</button>${paused}</div>
-        <${Check} label="Sound" checked=${sound.on} toggle=${toggleSound} />
-      <//>`}
-      ${phase === "over" &&
-      html`<${Menu} title=${TITLES.get(session.outcome) ?? "Run ended"}>
-        <p class="final-score">${number(core.score())}${cause && html`<small>Cause: ${cause}</small>`}</p>
-        <${DeathCam} session=${session} />
-        ${over}
-      <//>`}
+      ${
+        phase === "playing" &&
+        html`<${TouchControls} controls=${session.controls} />
+          <button
+            class="touch-button pause"
+            aria-label="Pause"
+            onClick=${() => session.enter("paused")}
+          >
+            <${Icon} name="pause" />
+          </button>`
+      }
+      ${
+        phase === "paused" &&
+        html`<${Menu} title="Paused">
+          <${DeathCam} session=${session} />
+          <div class="row">
+            <button class="primary" onClick=${() => session.enter("playing")}>Resume</button
+            >${paused}
+          </div>
+          <${Check} label="Sound" checked=${sound.on} toggle=${toggleSound} />
+        <//>`
+      }
+      ${
+        phase === "over" &&
+        html`<${Menu} title=${TITLES.get(session.outcome) ?? "Run ended"}>
+          <p class="final-score">
+            ${number(core.score())}${cause && html`<small>Cause: ${cause}</small>`}
+          </p>
+          <${DeathCam} session=${session} />
+          ${over}
+        <//>`
+      }
     <//>
   </div>`;
 }

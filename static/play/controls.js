@@ -1,20 +1,42 @@
 // Keyboard, gamepads and touch, read once a step as shmup's lanes.
 
-export const BUTTON = { left: 1, right: 2, up: 4, down: 8, fire: 16, bomb: 32, focus: 64, resumed: 128 };
+export const BUTTON = {
+  left: 1,
+  right: 2,
+  up: 4,
+  down: 8,
+  fire: 16,
+  bomb: 32,
+  focus: 64,
+  resumed: 128,
+};
 export const LANES_EACH = 3;
 
 const { left, right, up, down, fire, bomb, focus } = BUTTON;
 const WASD = { KeyA: left, KeyD: right, KeyW: up, KeyS: down };
 const ARROWS = { ArrowLeft: left, ArrowRight: right, ArrowUp: up, ArrowDown: down };
 /** @type {Record<string, number>[]} by KeyboardEvent.code: the keys' places, on any layout */
-const SOLO = [{ ...WASD, ...ARROWS, KeyZ: fire, Space: fire, KeyX: bomb, ShiftLeft: focus, ShiftRight: focus }];
+const SOLO = [
+  { ...WASD, ...ARROWS, KeyZ: fire, Space: fire, KeyX: bomb, ShiftLeft: focus, ShiftRight: focus },
+];
 /** @type {Record<string, number>[]} */
 const COOP = [
   { ...WASD, KeyF: fire, KeyG: bomb, KeyH: focus },
   { ...ARROWS, Comma: fire, Period: bomb, Slash: focus },
 ];
 // By their place in the standard gamepad mapping.
-const PAD = [[0, fire], [7, fire], [1, bomb], [4, bomb], [2, focus], [6, focus], [12, up], [13, down], [14, left], [15, right]];
+const PAD = [
+  [0, fire],
+  [7, fire],
+  [1, bomb],
+  [4, bomb],
+  [2, focus],
+  [6, focus],
+  [12, up],
+  [13, down],
+  [14, left],
+  [15, right],
+];
 const PAD_START = 9;
 const DEAD_ZONE = 0.35;
 const AIM_RANGE = 127;
@@ -38,7 +60,10 @@ export function direction(x, y) {
 
 /** @param {Gamepad} pad */
 function readPad({ axes: [x = 0, y = 0, aimX = 0, aimY = 0], buttons }) {
-  const word = PAD.reduce((held, [index, bit]) => (buttons[index]?.pressed ? held | bit : held), direction(x, y));
+  const word = PAD.reduce(
+    (held, [index, bit]) => (buttons[index]?.pressed ? held | bit : held),
+    direction(x, y),
+  );
   if (Math.hypot(aimX, aimY) < DEAD_ZONE) return [word, 0, 0];
   return [word | fire, Math.round(aimX * AIM_RANGE), Math.round(aimY * AIM_RANGE)];
 }

@@ -32,18 +32,25 @@ export function Hud({ core, children }) {
       </div>
       <div>stage ${game.loop > 1 && `${game.loop}-`}${game.stage}</div>
     </div>
-    ${boss &&
-    html`<div class="hud-boss">
-      <meter value=${boss.health} max=${boss.max_health} aria-label="Boss health" />${boss.seconds_left}
-    </div>`}
+    ${
+      boss &&
+      html`<div class="hud-boss">
+        <meter
+          value=${boss.health}
+          max=${boss.max_health}
+          aria-label="Boss health"
+        />${boss.seconds_left}
+      </div>`
+    }
     ${game.warning > 0 && html`<div class="hud-warning">Warning</div>`}
     <div class="hud-line hud-foot">
       ${ships.map(
-        ({ fields }) => html`<div>
-          <${Pips} kind="lives" count=${fields.lives} />
-          <${Pips} kind="bombs" count=${fields.bombs} />
-          <${Pips} kind="power" count=${fields.power} />
-        </div>`,
+        ({ fields }) =>
+          html`<div>
+            <${Pips} kind="lives" count=${fields.lives} />
+            <${Pips} kind="bombs" count=${fields.bombs} />
+            <${Pips} kind="power" count=${fields.power} />
+          </div>`,
       )}
     </div>
   </div>`;

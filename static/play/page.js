@@ -37,22 +37,27 @@ function TitleScreen({ game, board, start, children }) {
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
   useEffect(() => {
     const startPressed = watchStart();
-    return pace(() => 0, () => startPressed() && form.current?.requestSubmit());
+    return pace(
+      () => 0,
+      () => startPressed() && form.current?.requestSubmit(),
+    );
   }, []);
   useListener(window, "keydown", (event) => {
-    if (event.key === "Enter" && !event.target.closest("a, button, input, select")) form.current?.requestSubmit();
+    if (event.key === "Enter" && !event.target.closest("a, button, input, select"))
+      form.current?.requestSubmit();
   });
   return html`<${Await} for=${backdrop}>
-    ${(/** @type {Core} */ core) => html`<div class="cabinet">
-      <${Screen} core=${core}>
-        <form class="menu title" ref=${form} onSubmit=${submitted(({ name }) => start(name))}>
-          <h2>${game.title}</h2>
-          <${NameField} />
-          <button class="primary large">Start</button>
-          ${children}
-        </form>
-      <//>
-    </div>`}
+    ${(/** @type {Core} */ core) =>
+      html`<div class="cabinet">
+        <${Screen} core=${core}>
+          <form class="menu title" ref=${form} onSubmit=${submitted(({ name }) => start(name))}>
+            <h2>${game.title}</h2>
+            <${NameField} />
+            <button class="primary large">Start</button>
+            ${children}
+          </form>
+        <//>
+      </div>`}
   <//>`;
 }
 
@@ -62,7 +67,9 @@ function TitleScreen({ game, board, start, children }) {
  */
 function Result({ ranked, sent }) {
   const reply = useLoad(() => ranked.submit().finally(sent), [ranked]);
-  return reply.error ? html`<${Problem} error=${reply.error} />` : html`<${Verdict} reply=${reply.value} />`;
+  return reply.error
+    ? html`<${Problem} error=${reply.error} />`
+    : html`<${Verdict} reply=${reply.value} />`;
 }
 
 /** @param {{game: Game, board: Board, boards: Board[]}} props */
@@ -84,26 +91,48 @@ function Arcade({ game, board, boards }) {
     remember("ghost", !race);
     setRace(!race);
   };
-  const choices = html`<${Check} label="Race the best run as a ghost" checked=${race} toggle=${toggleRace} />
+  const choices = html`<${Check}
+      label="Race the best run as a ghost"
+      checked=${race}
+      toggle=${toggleRace}
+    />
     <${Problem} error=${starting.error} />`;
-  const over = ranked && html`<${Result} ranked=${ranked} sent=${leaders.reload} />
-    <div class="row">
-      <button class="primary" onClick=${() => start()}>Play again</button>
-      <button onClick=${() => saveReplay(ranked.replay(), game.id)}>Save replay</button>
-    </div>
-    ${choices}`;
+  const over =
+    ranked &&
+    html`<${Result} ranked=${ranked} sent=${leaders.reload} />
+      <div class="row">
+        <button class="primary" onClick=${() => start()}>Play again</button>
+        <button onClick=${() => saveReplay(ranked.replay(), game.id)}>Save replay</button>
+      </div>
+      ${choices}`;
   const paused = html`<button onClick=${() => ranked?.session.enter("over")}>End the run</button>`;
 
   return html`<div class="arcade">
-    ${ranked
-      ? html`<${Cabinet} key=${ranked} session=${ranked.session} ghost=${ranked.ghost} again=${start} paused=${paused} over=${over} />`
-      : html`<${TitleScreen} game=${game} board=${board} start=${start}>${choices}<//>`}
+    ${
+      ranked
+        ? html`<${Cabinet}
+            key=${ranked}
+            session=${ranked.session}
+            ghost=${ranked.ghost}
+            again=${start}
+            paused=${paused}
+            over=${over}
+          />`
+        : html`<${TitleScreen} game=${game} board=${board} start=${start}>${choices}<//>`
+    }
     <div class="stack">
       <div class="card stack">
-        <${Select} name="Board" value=${board.id} options=${boards.map(({ id, title }) => [id, title])}
-          choose=${(/** @type {string} */ id) => navigate(path`/play?board=${id}`)} />
+        <${Select}
+          name="Board"
+          value=${board.id}
+          options=${boards.map(({ id, title }) => [id, title])}
+          choose=${(/** @type {string} */ id) => navigate(path`/play?board=${id}`)}
+        />
         <p class="fine">${boardRules(board).join(" · ")}</p>
-        <${Leaders} entries=${leaders.value?.entries ?? []} format=${(/** @type {number} */ value) => metricValue(board, game.fps, value)} />
+        <${Leaders}
+          entries=${leaders.value?.entries ?? []}
+          format=${(/** @type {number} */ value) => metricValue(board, game.fps, value)}
+        />
         <a href=${path`/boards/${board.id}`}>The whole board</a>
       </div>
       <${Help} players=${board.players} />
@@ -116,7 +145,8 @@ export function PlayPage({ query }) {
   useTitle("Play");
   /** @param {import("../pages/home.js").Catalogue} catalogue */
   function show({ games, boards: all }) {
-    const gameOf = (/** @type {Board} */ board) => findGame(games, board.game, board.default_version);
+    const gameOf = (/** @type {Board} */ board) =>
+      findGame(games, board.game, board.default_version);
     const boards = all.filter((board) => !board.closed && canPlay(gameOf(board)));
     const board = query.board ? boards.find(({ id }) => id === query.board) : boards[0];
     if (board)
@@ -124,9 +154,12 @@ export function PlayPage({ query }) {
         <${Arcade} key=${board.id} game=${gameOf(board)} board=${board} boards=${boards} />`;
     return html`<${Heading} title="Play" />
       <p class="card empty">
-        ${boards.length > 0
-          ? html`That board cannot be played here. <a href="/play">Choose another.</a>`
-          : html`There is nothing to play: this needs an open board of the built-in game, and its WebAssembly core, which <code>make run</code> builds.`}
+        ${
+          boards.length > 0
+            ? html`That board cannot be played here. <a href="/play">Choose another.</a>`
+            : html`There is nothing to play: this needs an open board of the built-in game, and its
+                WebAssembly core, which <code>make run</code> builds.`
+        }
       </p>`;
   }
   return html`<${Await} for=${useLoad(loadCatalogue, [])}>${show}<//>`;

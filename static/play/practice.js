@@ -1,4 +1,4 @@
-// "Take over from here": play on from a replay's frame. Nothing is recorded, so nothing can be sent.
+// "Take over from here": play on from a replay's frame. Nothing is recorded or sent.
 import { compileCore, Core } from "../engine/core.js";
 import { clock } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
@@ -23,7 +23,12 @@ export function Practice({ track, leave }) {
   return html`<section class="arcade" aria-label="Practice">
     <${Await} for=${loaded}>
       ${(/** @type {Session} */ session) =>
-        html`<${Cabinet} session=${session} again=${loaded.reload} paused=${choices} over=${choices} />`}
+        html`<${Cabinet}
+          session=${session}
+          again=${loaded.reload}
+          paused=${choices}
+          over=${choices}
+        />`}
     <//>
     <div class="stack">
       <p class="note warn">Practice from ${clock(frame, game.fps)}. It cannot be ranked.</p>

@@ -15,7 +15,7 @@ const HASH_EVERY = 300;
  */
 
 /**
- * The board's best run, to be stepped beside the player. It needs no key frames: it never goes back.
+ * The board's best run, to be stepped beside the player. It never goes back, so has no key frames.
  * @param {Board} board
  */
 async function loadGhost(board) {

@@ -52,7 +52,8 @@ export class Session extends EventTarget {
 
   #step() {
     const lanes = this.controls.read();
-    if (this.#resumed) for (let lane = 0; lane < lanes.length; lane += LANES_EACH) lanes[lane] |= BUTTON.resumed;
+    if (this.#resumed)
+      for (let lane = 0; lane < lanes.length; lane += LANES_EACH) lanes[lane] |= BUTTON.resumed;
     this.#resumed = false;
     this.outcome = OUTCOMES[this.core.step(lanes)];
     this.frame++;
@@ -78,7 +79,11 @@ export class Session extends EventTarget {
 
   /** @returns {import("../engine/clip.js").Reel} */
   reel() {
-    return { game: this.game, snapshot: this.#recent[0].snapshot, rows: this.#recent.flatMap(({ rows }) => rows) };
+    return {
+      game: this.game,
+      snapshot: this.#recent[0].snapshot,
+      rows: this.#recent.flatMap(({ rows }) => rows),
+    };
   }
 
   /** @param {Session["phase"]} phase */

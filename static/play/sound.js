@@ -1,7 +1,10 @@
 // A few synthesised blips.
 import { recall, remember } from "../lib/storage.js";
 
-/** @type {Map<string, [OscillatorType, number, number, number, number]>} wave, Hz from and to, seconds, gain */
+/**
+ * Wave, hertz from and to, seconds and gain.
+ * @type {Map<string, [OscillatorType, number, number, number, number]>}
+ */
 const SOUNDS = new Map([
   ["kill", ["square", 520, 120, 0.08, 0.025]],
   ["death", ["sawtooth", 320, 30, 0.6, 0.08]],

@@ -8,7 +8,9 @@ const REACH = 32; // CSS pixels from the stick's middle to its rim
 
 /** @param {{controls: import("./controls.js").Controls}} props */
 export function TouchControls({ controls }) {
-  const [stick, setStick] = useState(/** @type {{x: number, y: number, dx: number, dy: number} | null} */ (null));
+  const [stick, setStick] = useState(
+    /** @type {{x: number, y: number, dx: number, dy: number} | null} */ (null),
+  );
 
   /** @param {Touching} event */
   function steer(event) {
@@ -28,16 +30,30 @@ export function TouchControls({ controls }) {
     controls.hold("stick", 0);
   }
 
-  const button = (/** @type {"bomb" | "focus"} */ name) => html`<button class="touch-button ${name}" tabindex="-1"
-    onPointerDown=${() => controls.hold(name, BUTTON[name])}
-    onPointerLeave=${() => controls.hold(name, 0)} onPointerUp=${() => controls.hold(name, 0)}
-    onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}>${name}</button>`;
+  const button = (/** @type {"bomb" | "focus"} */ name) =>
+    html`<button
+      class="touch-button ${name}"
+      tabindex="-1"
+      onPointerDown=${() => controls.hold(name, BUTTON[name])}
+      onPointerLeave=${() => controls.hold(name, 0)}
+      onPointerUp=${() => controls.hold(name, 0)}
+      onContextMenu=${(/** @type {Event} */ event) => event.preventDefault()}
+    >
+      ${name}
+    </button>`;
 
-  return html`<div class="touch" onPointerDown=${steer} onPointerMove=${steer} onLostPointerCapture=${lift}>
-      ${stick &&
-      html`<div class="stick" style=${{ left: `${stick.x}px`, top: `${stick.y}px` }}>
-        <div style=${{ translate: `${stick.dx}px ${stick.dy}px` }} />
-      </div>`}
+  return html`<div
+      class="touch"
+      onPointerDown=${steer}
+      onPointerMove=${steer}
+      onLostPointerCapture=${lift}
+    >
+      ${
+        stick &&
+        html`<div class="stick" style=${{ left: `${stick.x}px`, top: `${stick.y}px` }}>
+          <div style=${{ translate: `${stick.dx}px ${stick.dy}px` }} />
+        </div>`
+      }
     </div>
     ${button("bomb")}${button("focus")}`;
 }

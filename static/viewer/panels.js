@@ -37,12 +37,13 @@ export function Events({ playback }) {
         <summary>events <span class="count">${marks.length}</span></summary>
         <ol class="events">
           ${marks.map(
-            ({ frame, kind, text }) => html`<li>
-              <button class="plain" onClick=${() => playback.step(frame - playback.wanted)}>
-                <span class="mono">${clock(frame, game.fps, 0)}</span>
-                <b data-kind=${kind}>${kind}</b> ${text}
-              </button>
-            </li>`,
+            ({ frame, kind, text }) =>
+              html`<li>
+                <button class="plain" onClick=${() => playback.step(frame - playback.wanted)}>
+                  <span class="mono">${clock(frame, game.fps, 0)}</span>
+                  <b data-kind=${kind}>${kind}</b> ${text}
+                </button>
+              </li>`,
           )}
         </ol>
       </details>`,
@@ -61,23 +62,42 @@ function ObjectGroup({ type, objects, selected, select }) {
     setOpen(event.currentTarget.open);
   return html`<details class="group" open=${open} onToggle=${toggle}>
     <summary>${type} <span class="count">${number(objects.length)}</span></summary>
-    ${open && objects.length > 0 &&
-    html`<div class="scroll">
-      <table class="fields">
-        <thead><tr><th>id</th>${names.map((name) => html`<th>${name}</th>`)}</tr></thead>
-        <tbody>
-          ${objects.slice(0, limit).map(
-            ({ id, fields }) => html`<tr key=${id}>
-              <td><button class="plain" aria-pressed=${id === selected} aria-label="Show ${type} ${id}"
-                onClick=${() => select(id === selected ? 0 : id)}>${id}</button></td>
-              ${names.map((name) => html`<td>${fields[name]}</td>`)}
-            </tr>`,
-          )}
-        </tbody>
-      </table>
-      ${objects.length > limit &&
-      html`<button class="small" onClick=${() => setLimit(limit * 4)}>Show more</button>`}
-    </div>`}
+    ${
+      open &&
+      objects.length > 0 &&
+      html`<div class="scroll">
+        <table class="fields">
+          <thead>
+            <tr>
+              <th>id</th>
+              ${names.map((name) => html`<th>${name}</th>`)}
+            </tr>
+          </thead>
+          <tbody>
+            ${objects.slice(0, limit).map(
+              ({ id, fields }) =>
+                html`<tr key=${id}>
+                  <td>
+                    <button
+                      class="plain"
+                      aria-pressed=${id === selected}
+                      aria-label="Show ${type} ${id}"
+                      onClick=${() => select(id === selected ? 0 : id)}
+                    >
+                      ${id}
+                    </button>
+                  </td>
+                  ${names.map((name) => html`<td>${fields[name]}</td>`)}
+                </tr>`,
+            )}
+          </tbody>
+        </table>
+        ${
+          objects.length > limit &&
+          html`<button class="small" onClick=${() => setLimit(limit * 4)}>Show more</button>`
+        }
+      </div>`
+    }
   </details>`;
 }
 
@@ -94,6 +114,12 @@ export function Outliner({ objects, selected, select }) {
   }
   return [...groups].map(
     ([type, members]) =>
-      html`<${ObjectGroup} key=${type} type=${type} objects=${members} selected=${selected} select=${select} />`,
+      html`<${ObjectGroup}
+        key=${type}
+        type=${type}
+        objects=${members}
+        selected=${selected}
+        select=${select}
+      />`,
   );
 }

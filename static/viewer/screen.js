@@ -19,7 +19,8 @@ export function Screen({ core, moment, layers = LAYER.picture, decorate, childre
   const canvas = useRef(/** @type {HTMLCanvasElement | null} */ (null));
   const raster = useMemo(() => {
     const { width, height } = core.scene(0);
-    const fit = (/** @type {number} */ side, /** @type {number} */ most) => Math.max(1, Math.min(side, most));
+    const fit = (/** @type {number} */ side, /** @type {number} */ most) =>
+      Math.max(1, Math.min(side, most));
     return new Raster(fit(width, MAX_WIDTH), fit(height, MAX_HEIGHT));
   }, [core]);
   const { width, height } = raster;
@@ -28,7 +29,9 @@ export function Screen({ core, moment, layers = LAYER.picture, decorate, childre
     const scene = core.scene(layers);
     raster.paint(scene);
     decorate?.(raster, scene);
-    canvas.current?.getContext("2d")?.putImageData(new ImageData(raster.bytes, width, height), 0, 0);
+    canvas.current
+      ?.getContext("2d")
+      ?.putImageData(new ImageData(raster.bytes, width, height), 0, 0);
   }, [core, moment, layers]);
 
   return html`<div class="screen" style=${{ "--ratio": width / height }}>

@@ -7,7 +7,11 @@ const GUTTER = 76;
 const SCORE_HEIGHT = 44;
 const ROW = 13;
 const RULER = 18;
-const MARK_COLORS = new Map([["death", "bad"], ["boss", "warn"], ["stage", "good"]]);
+const MARK_COLORS = new Map([
+  ["death", "bad"],
+  ["boss", "warn"],
+  ["stage", "good"],
+]);
 
 /**
  * @typedef {import("../engine/track.js").Track} Track
@@ -205,8 +209,13 @@ export function Timeline({ playback, span, bands }) {
   }
 
   return html`<div class="timeline" ref=${box}>
-    <canvas ref=${canvas} role="img" aria-label="Timeline of score, events and inputs"
-      onPointerDown=${point} onPointerMove=${point} />
+    <canvas
+      ref=${canvas}
+      role="img"
+      aria-label="Timeline of score, events and inputs"
+      onPointerDown=${point}
+      onPointerMove=${point}
+    />
     <div class="playhead" style=${{ left: `${GUTTER + ((wanted - from) / length) * columns}px` }} />
   </div>`;
 }

@@ -24,26 +24,58 @@ export function Transport({ playback, children }) {
     playback.seek(event.currentTarget.valueAsNumber);
 
   return html`<div class="transport">
-    <input type="range" min="0" max=${track.frames} value=${wanted} onInput=${scrub}
-      aria-label="Frame" aria-valuetext="${time}, frame ${number(wanted)}" />
+    <input
+      type="range"
+      min="0"
+      max=${track.frames}
+      value=${wanted}
+      onInput=${scrub}
+      aria-label="Frame"
+      aria-valuetext="${time}, frame ${number(wanted)}"
+    />
     <div class="row">
-      <button class="icon" aria-label="Step back" title="Step back (←)" onClick=${() => playback.step(-1)}>
+      <button
+        class="icon"
+        aria-label="Step back"
+        title="Step back (←)"
+        onClick=${() => playback.step(-1)}
+      >
         <${Icon} name="back" />
       </button>
-      <button class="icon primary" aria-label=${playing ? "Pause" : "Play"} title="Play or pause (Space)"
-        onClick=${() => playback.toggle()}>
+      <button
+        class="icon primary"
+        aria-label=${playing ? "Pause" : "Play"}
+        title="Play or pause (Space)"
+        onClick=${() => playback.toggle()}
+      >
         <${Icon} name=${playing ? "pause" : "play"} />
       </button>
-      <button class="icon" aria-label="Step forward" title="Step forward (→)" onClick=${() => playback.step(1)}>
+      <button
+        class="icon"
+        aria-label="Step forward"
+        title="Step forward (→)"
+        onClick=${() => playback.step(1)}
+      >
         <${Icon} name="forward" />
       </button>
-      <button class="icon" aria-label="Loop" title="Loop (L)" aria-pressed=${loop}
-        onClick=${() => playback.set({ loop: !loop })}>
+      <button
+        class="icon"
+        aria-label="Loop"
+        title="Loop (L)"
+        aria-pressed=${loop}
+        onClick=${() => playback.set({ loop: !loop })}
+      >
         <${Icon} name="loop" />
       </button>
-      <${Select} name="Speed" value=${speed} options=${SPEEDS.map((value) => [value, `${value}×`])}
-        choose=${(/** @type {string} */ value) => playback.set({ speed: Number(value) })} />
-      <span class="mono grow time">${time} <span class="muted">/ ${clock(track.frames, track.game.fps)}</span></span>
+      <${Select}
+        name="Speed"
+        value=${speed}
+        options=${SPEEDS.map((value) => [value, `${value}×`])}
+        choose=${(/** @type {string} */ value) => playback.set({ speed: Number(value) })}
+      />
+      <span class="mono grow time"
+        >${time} <span class="muted">/ ${clock(track.frames, track.game.fps)}</span></span
+      >
       ${children}
     </div>
   </div>`;
