@@ -211,7 +211,13 @@ bool rj_postgres_wait(rj_db *db, int milliseconds)
 
 void rj_postgres_exclude_servers(rj_db *db)
 {
-    if (!rj_db_number(db, "SELECT pg_try_advisory_xact_lock(" RJ_LOCK_SERVERS ")", NULL, 1))
-        rj_db_fail(db, RJ_CONFLICT,
-                   "the database is in use by a runjudge server; stop every node first");
+    /* PostgreSQL takes a moment to see that a server which has just stopped is gone. */
+    for (int tries = 0; tries < 10; tries++) {
+        if (rj_db_number(db, "SELECT pg_try_advisory_xact_lock(" RJ_LOCK_SERVERS ")", NULL, 1))
+            return;
+        poll(NULL, 0, 100);
+    }
+
+    rj_db_fail(db, RJ_CONFLICT,
+               "the database is in use by a runjudge server; stop every node first");
 }

@@ -1,5 +1,6 @@
 """A private PostgreSQL for the tests, on a socket in a temporary folder."""
 
+import contextlib
 import itertools
 import os
 import pwd
@@ -75,6 +76,29 @@ class Postgres:
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGQUIT)
             self.process.wait()
+
+    @contextlib.contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """Connections stay open, and nothing answers on them."""
+        def send(how, pids):
+            for pid in pids:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(int(pid), how)
+        pids = [pid for pid, in self.sql(self.url, "SELECT pid FROM pg_stat_activity WHERE "
+                                                   "application_name = 'runjudge'")]
+        send(signal.SIGSTOP, [self.process.pid, *pids])
+        try:
+            yield
+        finally:
+            send(signal.SIGCONT, [*pids, self.process.pid])
 
     @property
     def log(self):

@@ -1,0 +1,19 @@
+# Long tests of the store, which `make test` leaves out. With RUNJUDGE_TEST_DATABASE=postgres, the
+# first two run on PostgreSQL.
+CRASHES ?= 300
+SOAK_SECONDS ?= 1200
+LONG_TEST = RUNJUDGE=$(PROGRAM) /usr/bin/python3 -m pytest -q -s
+
+.PHONY: crashes soak scaling release-fixtures
+crashes: $(PROGRAM)
+	CRASHES=$(CRASHES) $(LONG_TEST) tests/api/test_crashes.py
+
+soak: $(PROGRAM)
+	SOAK_SECONDS=$(SOAK_SECONDS) $(LONG_TEST) tests/soak/soak.py
+
+scaling: $(PROGRAM)
+	$(LONG_TEST) tests/soak/scaling.py
+
+# Run once for each release. What it writes is never changed afterwards.
+release-fixtures: $(PROGRAM)
+	RUNJUDGE=$(PROGRAM) PYTHONPATH=tests /usr/bin/python3 tests/releases/record.py $(VERSION)

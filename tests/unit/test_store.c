@@ -1,0 +1,175 @@
+/* The store's promises to those who write statements. On SQLite, or with STORE_TEST_URL on an empty
+ * PostgreSQL, as tests/cluster/test_driver.py runs it. */
+#include "server/store/db.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+enum {
+    THREADS = 16,
+    WRITES = 30
+};
+
+static char folder[] = "/tmp/runjudge-store-XXXXXX";
+static rj_store *store;
+
+static rj_status run_sql(rj_db *db, void *sql, rj_error *error)
+{
+    (void)error;
+    rj_db_run(db, sql, NULL);
+    return RJ_OK;
+}
+
+static int open_store(void **state)
+{
+    (void)state;
+    rj_error error;
+    rj_store_options options = {.data = mkdtemp(folder), .database = getenv("STORE_TEST_URL")};
+    rj_status status = rj_store_open(&options, &store, &error);
+    if (status == RJ_OK)
+        status = rj_store_write(
+            store, run_sql, "CREATE TABLE notes (number {key}, words TEXT, bytes BYTEA)", &error);
+    if (status != RJ_OK)
+        fprintf(stderr, "%s\n", error.detail);
+    return status != RJ_OK;
+}
+
+static int close_store(void **state)
+{
+    (void)state;
+    char path[64];
+    rj_store_close(store);
+    snprintf(path, sizeof path, "%s/runjudge.db", folder);
+    unlink(path);
+    return rmdir(folder);
+}
+
+static void add_note(rj_db *db, int64_t number, const char *words, const void *bytes, size_t size)
+{
+    rj_db_run(db, "INSERT INTO notes VALUES (?1, ?2, ?3)",
+              RJ_ARGS(RJ_INT(number), RJ_TEXT(words), RJ_BLOB(bytes, size)));
+}
+
+static rj_status round_trip(rj_db *db, void *context, rj_error *error)
+{
+    (void)context;
+    size_t size;
+    add_note(db, INT64_MIN, "it's ?1 {key} \xe8\x8a\xb1", "\0\xff\\", 3);
+    add_note(db, -123400005678, "", "", 0);
+    add_note(db, INT64_MAX, NULL, NULL, 0);
+
+    rj_rows *rows = rj_db_stream(db, "SELECT number, words, bytes FROM notes ORDER BY 1", NULL);
+    assert_true(rj_rows_next(rows));
+    assert_true(rj_rows_int(rows, 0) == INT64_MIN);
+    assert_string_equal(rj_rows_text(rows, 1), "it's ?1 {key} \xe8\x8a\xb1");
+    assert_memory_equal(rj_rows_blob(rows, 2, &size), "\0\xff\\", 3);
+    assert_int_equal(size, 3);
+    rj_rows_close(rows); /* with rows unread */
+
+    assert_int_equal(rj_db_number(db, "SELECT count(words) + count(bytes) FROM notes", NULL, 0), 4);
+    assert_true(rj_db_number(db, "SELECT sum(number) FROM notes WHERE words = ''", NULL, 0) ==
+                -123400005678);
+    assert_int_equal(rj_db_number(db, "SELECT max(number) FROM notes WHERE words = '?'", NULL, 7),
+                     7);
+    assert_int_equal(rj_db_number(db, "SELECT length('?1 {key}')", NULL, 0), 8);
+    assert_int_equal(rj_db_run(db, "UPDATE notes SET words = ?2 WHERE number < 0",
+                               RJ_ARGS(RJ_INT(0), RJ_TEXT("not UTF-8: \xff"))),
+                     2);
+    return rj_fail(error, RJ_CONFLICT, "undo it");
+}
+
+static void values_come_back_as_they_went(void **state)
+{
+    (void)state;
+    rj_error error;
+    assert_int_equal(rj_store_write(store, round_trip, NULL, &error), RJ_CONFLICT);
+    assert_string_equal(error.detail, "undo it");
+}
+
+static void a_read_cannot_write(void **state)
+{
+    (void)state;
+    rj_error error;
+    assert_int_not_equal(rj_store_read(store, run_sql, "DELETE FROM notes", &error), RJ_OK);
+    assert_int_equal(rj_store_read(store, run_sql, "SELECT 1", &error), RJ_OK);
+}
+
+/* Some writes refuse themselves, and a few break a constraint, which is logged. */
+static rj_status fate_of(int64_t number)
+{
+    return number % 97 == 5 ? RJ_INTERNAL : number % 3 == 1 ? RJ_CONFLICT : RJ_OK;
+}
+
+static rj_status add_or_fail(rj_db *db, void *context, rj_error *error)
+{
+    int64_t number = *(int64_t *)context;
+    add_note(db, number, "", NULL, 0);
+    if (fate_of(number) == RJ_INTERNAL)
+        add_note(db, number, "", NULL, 0);
+    return fate_of(number) == RJ_CONFLICT ? rj_fail(error, RJ_CONFLICT, "no") : RJ_OK;
+}
+
+static _Atomic bool followed[THREADS * WRITES];
+
+static rj_status follow(rj_db *db, void *context, rj_error *error)
+{
+    (void)context, (void)error;
+    rj_rows *rows = rj_db_query(db, "SELECT number FROM notes", NULL);
+    while (rj_rows_next(rows))
+        followed[rj_rows_int(rows, 0)] = true;
+    rj_rows_close(rows);
+    return RJ_OK;
+}
+
+typedef struct {
+    pthread_t thread;
+    int64_t first, surprises;
+} writer;
+
+static void *write_many(void *context)
+{
+
+    writer *self = context;
+    for (int64_t number = self->first; number < self->first + WRITES; number++) {
+        rj_error error;
+        self->surprises += rj_store_write(store, add_or_fail, &number, &error) != fate_of(number);
+        self->surprises += followed[number] != (fate_of(number) == RJ_OK);
+    }
+    return NULL;
+}
+
+static void writes_that_share_a_commit_fail_alone(void **state)
+{
+    (void)state;
+    rj_error error;
+    writer writers[THREADS] = {0};
+    assert_int_equal(rj_store_follow(store, follow, NULL, &error), RJ_OK);
+    for (int i = 0; i < THREADS; i++) {
+        writers[i].first = i * WRITES;
+        assert_int_equal(pthread_create(&writers[i].thread, NULL, write_many, &writers[i]), 0);
+    }
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(writers[i].thread, NULL);
+    assert_int_equal(rj_store_follow(store, follow, NULL, &error), RJ_OK);
+    for (int i = 0; i < THREADS * WRITES; i++) {
+        assert_int_equal(writers[i / WRITES].surprises, 0);
+        assert_int_equal(followed[i], fate_of(i) == RJ_OK);
+    }
+    assert_int_equal(rj_store_ready(store, &error), RJ_OK);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_come_back_as_they_went),
+        cmocka_unit_test(a_read_cannot_write),
+        cmocka_unit_test(writes_that_share_a_commit_fail_alone),
+    };
+    return cmocka_run_group_tests(tests, open_store, close_store);
+}
