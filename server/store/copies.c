@@ -1,0 +1,105 @@
+#include "server/store/copies.h"
+
+#include "server/store/db.h"
+
+_Static_assert(RJ_ASKED_SKETCHES == 16 && RJ_KEPT_SKETCHES == 8, "the statements list them");
+
+/* A statement has a fixed number of places, so the last sketch fills those that are left. */
+static void bind_sketches(rj_sql *places, size_t place_count, const int64_t *sketches, size_t count)
+{
+    for (size_t i = 0; i < place_count; i++)
+        places[i] = RJ_INT(sketches[i < count ? i : count - 1]);
+}
+
+size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
+                              rj_sketch_hit *hits, size_t capacity)
+{
+    if (count == 0)
+        return 0;
+    rj_sql arguments[1 + RJ_ASKED_SKETCHES + 1] = {RJ_INT(board)};
+    bind_sketches(arguments + 1, RJ_ASKED_SKETCHES, sketches, count);
+    rj_rows *rows = rj_db_query(
+        db,
+        "SELECT s.sketch, s.run, r.player, r.frames FROM sketches s "
+        "LEFT JOIN runs r ON r.number = s.run WHERE s.board = ?1 AND s.sketch IN "
+        "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) ORDER BY s.run",
+        arguments);
+    size_t found = 0;
+    while (found < capacity && rj_rows_next(rows))
+        hits[found++] = (rj_sketch_hit){.sketch = rj_rows_int(rows, 0),
+                                        .run = {.number = rj_rows_int(rows, 1),
+                                                .player = rj_rows_int(rows, 2),
+                                                .frames = (uint32_t)rj_rows_int(rows, 3)}};
+    rj_rows_close(rows);
+    return found;
+}
+
+void rj_store_add_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
+                           int64_t run)
+{
+    if (count == 0)
+        return;
+    rj_sql arguments[2 + RJ_KEPT_SKETCHES + 1] = {RJ_INT(board), RJ_INT(run)};
+    bind_sketches(arguments + 2, RJ_KEPT_SKETCHES, sketches, count);
+    rj_db_run(db,
+              "INSERT INTO sketches (board, run, sketch) VALUES (?1, ?2, ?3), (?1, ?2, ?4), "
+              "(?1, ?2, ?5), (?1, ?2, ?6), (?1, ?2, ?7), (?1, ?2, ?8), (?1, ?2, ?9), "
+              "(?1, ?2, ?10) ON CONFLICT DO NOTHING",
+              arguments);
+}
+
+void rj_store_delete_sketch(rj_db *db, int64_t board, int64_t sketch, int64_t run)
+{
+    rj_db_run(db, "DELETE FROM sketches WHERE board = ?1 AND sketch = ?2 AND run = ?3",
+              RJ_ARGS(RJ_INT(board), RJ_INT(sketch), RJ_INT(run)));
+}
+
+size_t rj_store_list_peers(rj_db *db, int64_t board, int64_t like, unsigned copied_bit,
+                           rj_earlier_run runs[RJ_RECENT_RUNS])
+{
+    rj_rows *rows = rj_db_query(
+        db,
+        "SELECT number, player, frames, flag_set & ?3 AS copied FROM "
+        "(SELECT number, player, frames, flag_set, status, seed, size FROM runs "
+        " WHERE board = ?1 ORDER BY number DESC LIMIT ?4) AS recent "
+        "WHERE status = 'accepted' AND size <= ?5 "
+        "ORDER BY copied, seed <> (SELECT seed FROM runs WHERE number = ?2), number DESC",
+        RJ_ARGS(RJ_INT(board), RJ_INT(like), RJ_INT(copied_bit), RJ_INT(RJ_RECENT_RUNS),
+                RJ_INT(RJ_MAX_PEER_BYTES)));
+    size_t count = 0;
+    while (count < RJ_RECENT_RUNS && rj_rows_next(rows))
+        runs[count++] = (rj_earlier_run){rj_rows_int(rows, 0), rj_rows_int(rows, 1),
+                                         (uint32_t)rj_rows_int(rows, 2), rj_rows_int(rows, 3) != 0};
+    rj_rows_close(rows);
+    return count;
+}
+
+static size_t read_values(rj_rows *rows, int64_t *values, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity && rj_rows_next(rows))
+        values[count++] = rj_rows_int(rows, 0);
+    rj_rows_close(rows);
+    return count;
+}
+
+size_t rj_store_board_values(rj_db *db, int64_t board, size_t limit, int64_t *values)
+{
+    return read_values(rj_db_query(db,
+                                   "SELECT value FROM (SELECT value, status FROM runs "
+                                   "WHERE board = ?1 ORDER BY number DESC LIMIT ?2) AS recent "
+                                   "WHERE status = 'accepted'",
+                                   RJ_ARGS(RJ_INT(board), RJ_INT(limit))),
+                       values, limit);
+}
+
+size_t rj_store_player_values(rj_db *db, int64_t board, int64_t player, int64_t *values)
+{
+    return read_values(
+        rj_db_query(db,
+                    "SELECT value FROM (SELECT value, status, board FROM runs "
+                    "WHERE player = ?2 ORDER BY number DESC LIMIT ?3) AS recent "
+                    "WHERE status = 'accepted' AND board = ?1",
+                    RJ_ARGS(RJ_INT(board), RJ_INT(player), RJ_INT(RJ_RECENT_OWN_RUNS))),
+        values, RJ_RECENT_OWN_RUNS);
+}
