@@ -33,7 +33,8 @@ const PAGES = new Map(
 function Admin(address) {
   const code = useLoad(() => import("./admin/admin.js"), []);
   return html`<${Await} for=${code}>
-    ${(/** @type {typeof import("./admin/admin.js")} */ { AdminPages }) => html`<${AdminPages} ...${address} />`}
+    ${(/** @type {typeof import("./admin/admin.js")} */ { AdminPages }) =>
+      html`<${AdminPages} ...${address} />`}
   <//>`;
 }
 
@@ -66,7 +67,10 @@ function App() {
         <${NavLink} href="/viewer" current=${section === "viewer"}>Viewer<//>
         <${NavLink} href="/admin" current=${section === "admin"}>Admin<//>
       </nav>
-      ${player && html`<a class="me" href=${path`/players/${player.id}`}><bdi>${player.name}</bdi></a>`}
+      ${
+        player &&
+        html`<a class="me" href=${path`/players/${player.id}`}><bdi>${player.name}</bdi></a>`
+      }
     </header>
     <main id="main" tabindex="-1"><${Page} key=${location.pathname} ...${address} /></main>
     <footer>

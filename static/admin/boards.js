@@ -28,8 +28,13 @@ function ReloadReport({ games, boards_behind: behind, changed }) {
   return html`<p class="note good" role="status">
       ${counted(games.length, "game version")} loaded.
     </p>
-    ${behind.map(({ board, game, version }) => html`<p class="note warn">${board} does not take ${game} ${version} yet.</p>`)}
-    ${changed.map(({ game, version, detail }) => html`<p class="note bad">${game} ${version}: ${detail}</p>`)}`;
+    ${behind.map(
+      ({ board, game, version }) =>
+        html`<p class="note warn">${board} does not take ${game} ${version} yet.</p>`,
+    )}
+    ${changed.map(
+      ({ game, version, detail }) => html`<p class="note bad">${game} ${version}: ${detail}</p>`,
+    )}`;
 }
 
 export function BoardsPage() {
@@ -51,7 +56,8 @@ export function BoardsPage() {
     <${Problem} error=${reloading.error} />
     ${report && html`<${ReloadReport} ...${report} />`}
     <${Await} for=${boards}>
-      ${(/** @type {Board[]} */ rows) => html`<${Table} name="Boards" columns=${COLUMNS} rows=${rows} empty="No boards yet." />`}
+      ${(/** @type {Board[]} */ rows) =>
+        html`<${Table} name="Boards" columns=${COLUMNS} rows=${rows} empty="No boards yet." />`}
     <//>`;
 }
 
@@ -103,13 +109,18 @@ export function BoardSettingsPage({ id }) {
         ([legend, fields]) =>
           html`<fieldset class="card settings" key=${legend + JSON.stringify(board)}>
             <legend>${legend}</legend>
-            ${fields.map((field) => html`<${Setting} field=${field} value=${board?.[field.name]} />`)}
+            ${fields.map(
+              (field) => html`<${Setting} field=${field} value=${board?.[field.name]} />`,
+            )}
           </fieldset>`,
       )}
       <${Problem} error=${saving.error} />
       <div class="row">
         <button class="primary" aria-disabled=${saving.busy}>${board ? "Save" : "Create"}</button>
-        ${board && html`<button type="button" onClick=${() => setDeleting(true)}>Delete the board</button>`}
+        ${
+          board &&
+          html`<button type="button" onClick=${() => setDeleting(true)}>Delete the board</button>`
+        }
         <span role="status">${saved && "Saved."}</span>
       </div>
     </form>`;

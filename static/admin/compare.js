@@ -71,7 +71,12 @@ function Pair({ copy, original, stretches }) {
       <${Transport} playback=${leader} />
       <div class="row">
         <span class="fine">Matching parts</span>
-        ${stretches.map(({ from, to }) => html`<button class="small" onClick=${() => leader.seek(from)}>${time(from)} to ${time(to)}</button>`)}
+        ${stretches.map(
+          ({ from, to }) =>
+            html`<button class="small" onClick=${() => leader.seek(from)}>
+              ${time(from)} to ${time(to)}
+            </button>`,
+        )}
       </div>
     </div>
     <div class="pair">

@@ -60,7 +60,10 @@ function Worklist({ runs, reload }) {
       <div class="grow" role="status">
         <b><bdi>${run.player.name}</bdi></b>
         ${run.flags.map(({ code, detail }) => html`<p class="fine"><b>${code}:</b> ${detail}</p>`)}
-        ${run.flags.length === 0 && html`<p class="fine">No flags: it is here for its place on the board.</p>`}
+        ${
+          run.flags.length === 0 &&
+          html`<p class="fine">No flags: it is here for its place on the board.</p>`
+        }
       </div>
       <div class="row">
         <button onClick=${open}>Open<kbd class="wide-only" aria-hidden="true">o</kbd></button>

@@ -39,7 +39,10 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
   return html`<h2>${game} ${version}</h2>
     <p class="row">
       ${number(rejected)} of ${counted(runs, "run")} rejected
-      ${Object.entries(codes).map(([code, count]) => html`<span class="tag" data-tone="bad">${words(code)}: ${number(count)}</span>`)}
+      ${Object.entries(codes).map(
+        ([code, count]) =>
+          html`<span class="tag" data-tone="bad">${words(code)}: ${number(count)}</span>`,
+      )}
     </p>
     <${Table}
       name="Divergences in ${game} ${version}"

@@ -56,7 +56,9 @@ function Choose({ games, boards }) {
     setId(event.currentTarget.value);
   return html`<form
     class="card"
-    onSubmit=${submitted(({ version }) => action.run(() => begin({ board: id, version, apply: false })))}
+    onSubmit=${submitted(({ version }) =>
+      action.run(() => begin({ board: id, version, apply: false })),
+    )}
   >
     <div class="row fields-row">
       <label
@@ -69,7 +71,9 @@ function Choose({ games, boards }) {
         >Under
         <select name="version">
           <option value="">each run's own version</option>
-          ${versions.map(({ version }) => html`<option value=${version}>version ${version}</option>`)}
+          ${versions.map(
+            ({ version }) => html`<option value=${version}>version ${version}</option>`,
+          )}
         </select>
       </label>
       <button class="primary" aria-disabled=${action.busy}>Show what would change</button>

@@ -29,7 +29,10 @@ function FlagList({ run }) {
     const frame = flagFrame(flag);
     return html`<p class="note warn">
       <b>${flag.code}:</b> ${flag.detail}
-      ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `}
+      ${
+        frame != null &&
+        html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `
+      }
       ${
         flag.of &&
         html`<a href=${path`/admin/compare/${run.id}`}>
@@ -48,7 +51,10 @@ function Replay({ run, frame }) {
       source=${source}
       frame=${frame}
       diverged=${run.diverged}
-      actions=${() => html`<button onClick=${() => saveReplay(source.replay, run.id)}><${Icon} name="download" />Replay</button>`}
+      actions=${() =>
+        html`<button onClick=${() => saveReplay(source.replay, run.id)}>
+          <${Icon} name="download" />Replay
+        </button>`}
     />`;
   return html`<${Await} for=${useLoad(() => loadAdminReplay(run.id), [run.id])}>${show}<//>`;
 }

@@ -140,7 +140,14 @@ export function BoardPage({ id, query }) {
         ]}
       >
         ${board.reset !== "never" && html`<${Periods} board=${board} period=${query.period} />`}
-        ${me && html`<a class="button" href=${withQuery(location.pathname, { period: query.period, around: me.id })}>Around me</a>`}
+        ${
+          me &&
+          html`<a
+            class="button"
+            href=${withQuery(location.pathname, { period: query.period, around: me.id })}
+            >Around me</a
+          >`
+        }
         ${
           canPlay(game) &&
           !board.closed &&
@@ -151,7 +158,9 @@ export function BoardPage({ id, query }) {
       <//>
       <p class="row">
         ${boardRules(board).map((rule) => html`<span class="tag">${rule}</span>`)}
-        ${ends && html`<span class="tag" data-tone="warn">this period ends ${relative(ends)}</span>`}
+        ${
+          ends && html`<span class="tag" data-tone="warn">this period ends ${relative(ends)}</span>`
+        }
       </p>
       <${Standings} board=${board} game=${game} query=${query} />`;
   }

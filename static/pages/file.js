@@ -99,7 +99,8 @@ function OpenFile({ file }) {
       </p>`
     }
     <${Await} for=${loaded}>
-      ${(/** @type {Watchable} */ source) => html`<${Viewer} source=${source} /><${Upload} ...${source} />`}
+      ${(/** @type {Watchable} */ source) =>
+        html`<${Viewer} source=${source} /><${Upload} ...${source} />`}
     <//>`;
 }
 

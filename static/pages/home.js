@@ -73,7 +73,10 @@ function BoardCards({ games, boards }) {
             />`,
         )}
     </div>
-    ${boards.length > shown && html`<p><button onClick=${() => setShown(shown + CARDS)}>More boards</button></p>`}`;
+    ${
+      boards.length > shown &&
+      html`<p><button onClick=${() => setShown(shown + CARDS)}>More boards</button></p>`
+    }`;
 }
 
 /** @param {{best: NonNullable<Awaited<ReturnType<typeof loadBest>>>}} props */
@@ -117,8 +120,14 @@ function Hero({ games, boards }) {
         <li><b>Watch.</b> Every entry is a replay that you can scrub and share.</li>
       </ol>
       <div class="row">
-        ${games.some(canPlay) && html`<a class="button primary large" href="/play"><${Icon} name="play" />Play now</a>`}
-        ${best && html`<a class="button large" href=${path`/runs/${best.entry.run}`}>Watch the best run</a>`}
+        ${
+          games.some(canPlay) &&
+          html`<a class="button primary large" href="/play"><${Icon} name="play" />Play now</a>`
+        }
+        ${
+          best &&
+          html`<a class="button large" href=${path`/runs/${best.entry.run}`}>Watch the best run</a>`
+        }
       </div>
     </div>
     ${best && html`<${Showcase} best=${best} />`}
@@ -129,8 +138,12 @@ export function HomePage() {
   useTitle(undefined);
   return html`<${Await} for=${useLoad(loadCatalogue, [])}>
     ${(/** @type {Catalogue} */ { games, boards }) =>
-      html`<${Hero} games=${games} boards=${boards} />
-        ${boards.length === 0 && html`<p class="card empty">No boards yet. Start the server with <code>--games DIR</code>.</p>`}
+      html`<${Hero} games=${games} boards=${boards} /> ${
+          boards.length === 0 &&
+          html`<p class="card empty">
+            No boards yet. Start the server with <code>--games DIR</code>.
+          </p>`
+        }
         ${[...new Set(boards.map((board) => board.game))].map(
           (id) =>
             html`<section key=${id}>

@@ -105,7 +105,10 @@ export function PlayerPage({ id, query }) {
   /** @param {[Player, {runs: Run[], next: string | null}, Catalogue]} value */
   const show = ([player, { runs, next }, catalogue]) =>
     html`<${Heading} title=${player.name} trail=${[["/", "Boards"]]}>
-        ${player.id === identity.player?.id && html`<${Account} player=${player} changed=${loaded.reload} />`}
+        ${
+          player.id === identity.player?.id &&
+          html`<${Account} player=${player} changed=${loaded.reload} />`
+        }
       <//>
       <p class="muted">
         ${player.guest ? "A guest: anyone can post under this name." : "A registered player."}

@@ -102,7 +102,12 @@ function Share({ run, frame, clips, close }) {
       ${clipFailed && html`<p class="note">The server gave no clip of this run.</p>`}
       <label>Link <input readonly value=${link} /></label>
       <div class="row">
-        ${navigator.clipboard && html`<button type="button" class="primary" onClick=${copy}>${copied ? "Copied" : "Copy link"}</button>`}
+        ${
+          navigator.clipboard &&
+          html`<button type="button" class="primary" onClick=${copy}>
+            ${copied ? "Copied" : "Copy link"}
+          </button>`
+        }
         <button>Close</button>
       </div>
     </form>
@@ -157,7 +162,15 @@ function Watch({ run, frame }) {
         diverged=${run.diverged}
         actions=${actions}
       />
-      ${sharing !== null && html`<${Share} run=${run} frame=${sharing} clips=${source.game.clips} close=${() => share(null)} />`}`;
+      ${
+        sharing !== null &&
+        html`<${Share}
+          run=${run}
+          frame=${sharing}
+          clips=${source.game.clips}
+          close=${() => share(null)}
+        />`
+      }`;
   }
   return html`<${Await} for=${loaded}>${show}<//>`;
 }
@@ -178,7 +191,10 @@ export function RunPage({ id, query }) {
         ]}
       />
       <${RunFacts} run=${run} fps=${findGame(games, run.game, run.version)?.fps} />
-      ${run.status === "accepted" && html`<${Watch} run=${run} frame=${query.frame ? Number(query.frame) : undefined} />`}
+      ${
+        run.status === "accepted" &&
+        html`<${Watch} run=${run} frame=${query.frame ? Number(query.frame) : undefined} />`
+      }
       <${RunDetails} run=${run} />`;
   }
   return html`<${Await} for=${loaded}>${show}<//>`;

@@ -158,7 +158,10 @@ export function Cabinet({ session, ghost, again, paused, over }) {
   >
     <${Screen} core=${core} moment=${frame} decorate=${haunt}>
       <${Hud} core=${core}>
-        ${lead != null && html`<div class="hud-ghost">ghost ${lead < 0 ? "−" : "+"}${number(Math.abs(lead))}</div>`}
+        ${
+          lead != null &&
+          html`<div class="hud-ghost">ghost ${lead < 0 ? "−" : "+"}${number(Math.abs(lead))}</div>`
+        }
       <//>
       ${
         phase === "playing" &&

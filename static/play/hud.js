@@ -27,7 +27,10 @@ export function Hud({ core, children }) {
     <div class="hud-line">
       <div>
         <div class="hud-score">${number(core.score())}</div>
-        ${game.chain > 1 && html`<div class="hud-chain">chain ${game.chain} ×${game.multiplier}</div>`}
+        ${
+          game.chain > 1 &&
+          html`<div class="hud-chain">chain ${game.chain} ×${game.multiplier}</div>`
+        }
         ${children}
       </div>
       <div>stage ${game.loop > 1 && `${game.loop}-`}${game.stage}</div>

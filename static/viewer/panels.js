@@ -22,7 +22,9 @@ export function InputDisplay({ track }) {
           ? html`<li class="held">${name}<span class="unseen"> held</span></li>`
           : html`<li>${name}</li>`,
       )}
-      ${game.axes.map(({ name }, axis) => html`<li class="axis">${name} <b>${axes[axis] ?? 0}</b></li>`)}
+      ${game.axes.map(
+        ({ name }, axis) => html`<li class="axis">${name} <b>${axes[axis] ?? 0}</b></li>`,
+      )}
     </ul>`;
   });
 }

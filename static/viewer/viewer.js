@@ -45,7 +45,10 @@ function Readout({ playback }) {
         </div>`
       }
     </dl>
-    ${ready < frames && html`<progress value=${ready} max=${frames} aria-label="Making key frames" />`}`;
+    ${
+      ready < frames &&
+      html`<progress value=${ready} max=${frames} aria-label="Making key frames" />`
+    }`;
 }
 
 /** @param {{playback: Playback, diverged?: Divergence | null}} props */
@@ -197,6 +200,7 @@ function Deck({ playback, diverged: reported, actions }) {
 export function Viewer({ source, frame, diverged, actions }) {
   const playback = usePlayback(source, { frame, play: frame === undefined });
   return html`<${Await} for=${playback}>
-    ${(/** @type {Playback} */ value) => html`<${Deck} playback=${value} diverged=${diverged} actions=${actions} />`}
+    ${(/** @type {Playback} */ value) =>
+      html`<${Deck} playback=${value} diverged=${diverged} actions=${actions} />`}
   <//>`;
 }
