@@ -1,5 +1,7 @@
 #include "server/cli/cli.h"
 
+#include "server/cli/admin/admin.h"
+
 #pragma weak rj_command_serve
 #pragma weak rj_command_verify
 #pragma weak rj_command_simulate
@@ -27,5 +29,5 @@ const rj_command *rj_command_at(size_t index)
     for (size_t i = 0; i < RJ_COUNT(commands); i++)
         if (commands[i] && index-- == 0)
             return commands[i];
-    return NULL;
+    return rj_admin_command_at(index);
 }

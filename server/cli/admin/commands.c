@@ -1,0 +1,100 @@
+#include "server/cli/admin/admin.h"
+
+#include <stdint.h>
+
+/* clang-format off */
+#define JSON {"json", NULL, "print the server's reply in place of a table"}
+#define CSV {"csv", NULL, "print CSV"}
+#define BOARD {"board", "BOARD", "only this board's"}
+#define PLAYER {"player", "PLAYER", "only this player's"}
+#define PAGES {"limit", "N", "how many on a page"}, {"cursor", "CURSOR", "where to go on from"}, \
+              {"all", NULL, "go through every page"}
+
+static const rj_option plain[] = {JSON, {0}};
+static const rj_option reasoned[] = {{"reason", "TEXT", "for the audit log"}, JSON, {0}};
+static const rj_option settings[] = {
+    {"file", "FILE", "a JSON object of settings, which NAME=VALUE overrides"}, JSON, {0}};
+static const rj_option runs[] = {
+    {"status", "STATUS", "pending, accepted, held, rejected, failed or removed"},
+    {"flag", "CODE", "only those with this flag"}, BOARD, PLAYER, PAGES, CSV, JSON, {0}};
+static const rj_option replay[] = {{"encoding", "E", "in place of the uploaded one"}, JSON, {0}};
+static const rj_option queue[] = {BOARD, PAGES, CSV, JSON, {0}};
+static const rj_option rejections[] = {BOARD, JSON, {0}};
+static const rj_option players[] = {
+    {"name", "NAME", "find by name"}, {"external-id", "ID", "find by your backend's id"},
+    PAGES, JSON, {0}};
+static const rj_option vouch[] = {{"name", "NAME", "needed for a new player"}, JSON, {0}};
+static const rj_option reverify[] = {
+    {"version", "VERSION", "play the runs under this version of the game"},
+    {"apply", NULL, "change the verdicts; without it, only list what would change"}, JSON, {0}};
+static const rj_option reload[] = {
+    {"accept-changes", NULL, "take versions whose files have changed"}, JSON, {0}};
+static const rj_option audit[] = {{"run", "RUN", "only this run's"}, PLAYER, PAGES, CSV, JSON, {0}};
+
+#define COMMAND(word, words, least, most, flags, text)                                             \
+    {.name = "admin " word, .arguments = (words), .summary = (text), .min_arguments = (least),     \
+     .max_arguments = (most), .uses = RJ_USES_CLIENT, .options = (flags), .run = rj_admin_run}
+#define NONE(word, flags, text) COMMAND(word, "", 0, 0, flags, text)
+#define ONE(word, argument, flags, text) COMMAND(word, argument, 1, 1, flags, text)
+#define MANY(word, argument, text) COMMAND(word, argument " NAME=VALUE...", 1, SIZE_MAX, settings, text)
+#define DECISION(word, text)                                                                       \
+    {ONE(word, "RUN", reasoned, text), "POST", "/v1/admin/runs/*/decision", NULL, RJ_ADMIN_DECISION}
+
+static const rj_admin_command commands[] = {
+    {NONE("boards", plain, "List the boards"), "GET", "/v1/boards", NULL, RJ_ADMIN_PLAIN},
+    {ONE("board", "BOARD", plain, "Show a board's settings"),
+     "GET", "/v1/boards/*", NULL, RJ_ADMIN_PLAIN},
+    {MANY("put-board", "BOARD", "Create a board, or replace all its settings"),
+     "PUT", "/v1/admin/boards/*", NULL, RJ_ADMIN_SETTINGS},
+    {MANY("edit-board", "BOARD", "Change some of a board's settings"),
+     "PUT", "/v1/admin/boards/*", NULL, RJ_ADMIN_EDIT},
+    {ONE("delete-board", "BOARD", plain, "Delete a board and its runs"),
+     "DELETE", "/v1/admin/boards/*", NULL, RJ_ADMIN_PLAIN},
+
+    {NONE("runs", runs, "List runs, newest first"), "GET", "/v1/admin/runs", NULL, RJ_ADMIN_PLAIN},
+    {ONE("run", "RUN", plain, "Show a run with its flags and history"),
+     "GET", "/v1/admin/runs/*", NULL, RJ_ADMIN_PLAIN},
+    {ONE("replay", "RUN", replay, "Print any run's replay"),
+     "GET", "/v1/admin/runs/*/replay", NULL, RJ_ADMIN_DOWNLOAD},
+    {NONE("queue", queue, "List the runs that wait for a decision, worst first"),
+     "GET", "/v1/admin/queue", NULL, RJ_ADMIN_PLAIN},
+    DECISION("approve", "Accept a held or flagged run"),
+    DECISION("hold", "Undo an approval"),
+    DECISION("remove", "Take a run off its board"),
+    DECISION("restore", "Bring a removed run back"),
+    DECISION("retry", "Play a failed run again"),
+    {NONE("rejections", rejections, "Count rejections by version, cause and frame"),
+     "GET", "/v1/admin/rejections", NULL, RJ_ADMIN_PLAIN},
+
+    {NONE("players", players, "List or find players"),
+     "GET", "/v1/admin/players", NULL, RJ_ADMIN_PLAIN},
+    {ONE("player", "PLAYER", plain, "Show a player"),
+     "GET", "/v1/admin/players/*", NULL, RJ_ADMIN_PLAIN},
+    {ONE("vouch", "EXTERNAL_ID", vouch, "Get a token for a player whom your backend knows"),
+     "POST", "/v1/admin/players", "external_id", RJ_ADMIN_PLAIN},
+    {ONE("ban", "PLAYER", reasoned, "Hide a player's runs and refuse new ones"),
+     "POST", "/v1/admin/players/*/ban", NULL, RJ_ADMIN_PLAIN},
+    {ONE("unban", "PLAYER", reasoned, "Lift a ban"),
+     "POST", "/v1/admin/players/*/unban", NULL, RJ_ADMIN_PLAIN},
+    {ONE("erase", "PLAYER", reasoned, "Delete a player and all their runs, for good"),
+     "DELETE", "/v1/admin/players/*", NULL, RJ_ADMIN_PLAIN},
+
+    {ONE("reverify", "BOARD", reverify, "Play a board's runs again and list what changes"),
+     "POST", "/v1/admin/reverify", "board", RJ_ADMIN_JOB},
+    {ONE("job", "JOB", plain, "Follow a reverify that is under way, or show one that is done"),
+     "GET", "/v1/admin/reverify/*", NULL, RJ_ADMIN_JOB},
+    {NONE("reload", reload, "Read the games folder again"),
+     "POST", "/v1/admin/games/reload", NULL, RJ_ADMIN_PLAIN},
+    {MANY("put-gamejolt", "GAME_ID", "Map a Game Jolt game's tables to boards"),
+     "PUT", "/v1/admin/gamejolt/*", NULL, RJ_ADMIN_SETTINGS},
+    {ONE("delete-gamejolt", "GAME_ID", plain, "Forget that mapping"),
+     "DELETE", "/v1/admin/gamejolt/*", NULL, RJ_ADMIN_PLAIN},
+    {NONE("audit", audit, "List who did what, newest first"),
+     "GET", "/v1/admin/audit", NULL, RJ_ADMIN_PLAIN},
+};
+/* clang-format on */
+
+const rj_command *rj_admin_command_at(size_t index)
+{
+    return index < RJ_COUNT(commands) ? &commands[index].command : NULL;
+}
