@@ -1,4 +1,6 @@
 /* runjudge game check DIR [REPLAY...] */
+#include "server/audit/examine.h"
+#include "server/boards/boards.h"
 #include "server/cli/replay_file.h"
 #include "server/verify/check.h"
 #include "server/verify/tree.h"
@@ -83,7 +85,9 @@ static rj_status check_version(const rj_call *call, work *w, const rj_game *game
         if (w->files[i].game == game)
             w->supplied[check.supplied_count++] = (rj_check_replay){
                 call->arguments[i + 1], &w->files[i].replay, w->files[i].has_score};
-    rj_status status = rj_check_game(w->pool, &check, error);
+    rj_status status = rj_audit_check_game(game, error);
+    if (status == RJ_OK)
+        status = rj_check_game(w->pool, &check, error);
     if (status != RJ_OK)
         return status;
     if (check.faults)
@@ -104,6 +108,8 @@ static int run(const rj_call *call)
     rj_status status = read_options(call, &w.options, &error);
     if (status == RJ_OK)
         status = open_games(call->arguments[0], &w.games, &error);
+    if (status == RJ_OK)
+        status = rj_boards_check_manifests(w.games, &error);
     if (status == RJ_OK)
         status = load_replays(call, &w, &error);
     if (status == RJ_OK)

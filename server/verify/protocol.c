@@ -1,7 +1,7 @@
 #include "server/verify/protocol.h"
 
 #include "server/base/json_writer.h"
-#include "server/formats/document.h"
+#include "server/formats/replay_json.h"
 #include "server/verify/sandbox/sandbox.h"
 
 #include <unicode/utf8.h>
@@ -114,21 +114,14 @@ static rj_status read_hashes(const json_t *list, rj_job *job, rj_error *error)
     if (!json_is_array(list))
         return rj_fail(error, RJ_VERIFIER_FAILED, "`hashes` must be a list");
     hashes->every = job->hash_every;
-    for (size_t i = 0; i < json_array_size(list) && i < job->result.frames / hashes->every; i++) {
-        const json_t *item = json_array_get(list, i);
-        char hash[RJ_MAX_HASH + 1] = "";
-        int64_t number = 0;
-        if (json_is_string(item) && json_string_length(item) <= RJ_MAX_HASH)
-            rj_text_copy(hash, sizeof hash, json_string_value(item));
-        else if (rj_value_int(item, "hash", INT64_MIN, INT64_MAX, &number, error) == RJ_OK)
-            snprintf(hash, sizeof hash, "%lld", (long long)number);
-        if (!hash[0])
-            return rj_fail(error, RJ_VERIFIER_FAILED,
-                           "`hashes[%zu]` must be a whole number or text of 1 to %d characters", i,
-                           RJ_MAX_HASH);
-        rj_hashes_add(hashes, hash);
+    rj_status status = rj_hashes_read(list, hashes, error);
+    /* A game may add one for its last, shorter stretch, which the replay has no place for. */
+    if (status == RJ_OK && hashes->count > job->result.frames / hashes->every) {
+        uint32_t count = 0;
+        hashes->text.size = rj_hashes_measure(hashes, job->result.frames, &count);
+        hashes->count = count;
     }
-    return rj_buffer_status(&hashes->text, error);
+    return status;
 }
 
 /* Those that the manifest does not name are passed over. */
