@@ -17,7 +17,6 @@
 #define RJ_MAX_EXTERNAL_ID 256       /* bytes in a studio's own id for a player */
 #define RJ_MAX_GAMEJOLT_TABLES 256   /* of one game: all are listed in one reply */
 #define RJ_MAX_GAMEJOLT_TEXT 255     /* bytes in a private key, a user's token or a score's text */
-#define RJ_MAX_GAMEJOLT_FIELDS 128   /* parameters in one call: a full batch, with room to spare */
 #define RJ_MAX_GAMEJOLT_BATCH 50     /* calls in a batch, as the protocol says */
 #define RJ_MAX_GAMEJOLT_SCORES 100   /* in a listing, likewise */
 #define RJ_MAX_GAMEJOLT_DATA 8388608 /* bytes of replays in one reply */

@@ -49,6 +49,8 @@ rj_status rj_boards_top(rj_boards *boards, const rj_board *board, int64_t period
 rj_status rj_boards_periods(rj_boards *boards, const rj_board *board, int64_t now, int64_t before,
                             int64_t *periods, size_t *count, rj_error *error);
 
+rj_ranking rj_board_ranking(const rj_board *board);
+
 /* ---- For work inside a transaction ---- */
 
 /* Fills `board` with the settings that the transaction sees. Cheap where `board` is that board at

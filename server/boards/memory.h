@@ -42,8 +42,6 @@ struct rj_boards {
     rj_cards cards;
 };
 
-rj_ranking rj_board_ranking(const rj_board *board);
-
 /* ---- follower.c ---- */
 
 /* The store's follower. Its context is the boards. */

@@ -1,0 +1,116 @@
+/* scores/add: an upload like any other, with `sort` as its claim and `extra_data` as its replay. */
+#include "server/api/gamejolt/call.h"
+#include "server/formats/document.h"
+
+#include <string.h>
+
+static rj_status read_label(rj_gamejolt_call *call, rj_gamejolt_form *form)
+{
+    const char *label = rj_gamejolt_parameter(&call->message, "score");
+    json_t *checked = json_string(label ? label : "");
+    bool fits =
+        checked && rj_text_copy(form->label, sizeof form->label, json_string_value(checked));
+    json_decref(checked);
+    if (!fits)
+        return rj_fail(&call->error, RJ_INVALID_REQUEST, "score: must be at most %d bytes of UTF-8",
+                       RJ_MAX_GAMEJOLT_TEXT);
+    return RJ_OK;
+}
+
+static rj_status read_extra_data(rj_gamejolt_call *call, json_t **document, bool *bare)
+{
+    const char *data = rj_gamejolt_parameter(&call->message, "extra_data");
+    rj_error *error = &call->error;
+    if (!data)
+        return rj_fail(error, RJ_INVALID_REPLAY,
+                       "extra_data: must hold the replay, as no score is listed without one");
+    *bare = data[strspn(data, " \t\r\n")] != '{';
+    if (*bare) {
+        *document = json_object();
+        if (json_object_set_new(*document, "inputs", json_string_nocheck(data)) != 0)
+            return rj_fail_memory(error);
+        return RJ_OK;
+    }
+    unsigned depth = (unsigned)call->visit->app->settings->max_depth;
+    rj_status status = rj_document_read_json(data, strlen(data), depth, document, error);
+    if (status != RJ_OK)
+        rj_error_at(error, "extra_data");
+    return status == RJ_INVALID_REQUEST ? RJ_INVALID_REPLAY : status;
+}
+
+/* `sort` is the claim, whatever score the replay object has. */
+static rj_status read_replay(rj_gamejolt_call *call, json_t **document, bool *bare)
+{
+    int64_t sort = 0;
+    if (!rj_gamejolt_parameter(&call->message, "sort"))
+        return rj_fail(&call->error, RJ_INVALID_REQUEST, "sort: is required");
+    rj_status status =
+        rj_gamejolt_read_int(call, "sort", -RJ_MAX_SAFE_INTEGER, RJ_MAX_SAFE_INTEGER, &sort);
+    if (status == RJ_OK)
+        status = read_extra_data(call, document, bare);
+    if (status == RJ_OK && (json_object_set_new(*document, "score", json_integer(sort)) != 0 ||
+                            !rj_document_mark_form(*document)))
+        status = rj_fail_memory(&call->error);
+    return status;
+}
+
+static rj_status read_poster(rj_gamejolt_call *call, rj_player *player)
+{
+    const char *guest = rj_gamejolt_parameter(&call->message, "guest");
+    if (rj_gamejolt_parameter(&call->message, "username"))
+        return rj_gamejolt_read_user(call, player);
+    if (!guest)
+        return rj_fail(&call->error, RJ_UNAUTHORIZED,
+                       "send `guest`, or `username` and `user_token`");
+    return rj_player_name_guest(guest, call->visit->app->settings->max_name, player, &call->error);
+}
+
+/* The protocol has no word for a run that is held or still pending: it is stored, so it succeeded.
+ */
+static rj_status read_verdict(rj_gamejolt_call *call, const rj_run *run)
+{
+    if (run->status == RJ_RUN_REMOVED)
+        return rj_fail(&call->error, RJ_WAS_REMOVED, "an admin has removed this run");
+    if (run->status == RJ_RUN_FAILED)
+        return rj_fail(&call->error, RJ_VERIFIER_FAILED, "the server could not play this run");
+    if (run->status != RJ_RUN_REJECTED)
+        return RJ_OK;
+    call->error = run->why;
+    return run->code;
+}
+
+rj_status rj_gamejolt_add_score(rj_gamejolt_call *call)
+{
+    const rj_gamejolt_visit *visit = call->visit;
+    rj_board board;
+    rj_gamejolt_form form = {0};
+    rj_run_view view = {0};
+    json_t *document = NULL;
+    bool resent;
+    rj_upload upload = {.board = &board,
+                        .address = visit->request->address,
+                        .received_at = visit->request->received_at,
+                        .number = rj_number_next(visit->request->received_at),
+                        .async = visit->hurried};
+
+    rj_status status = rj_gamejolt_read_board(call, &board);
+    if (status == RJ_OK)
+        status = read_label(call, &form);
+    if (status == RJ_OK)
+        status = read_replay(call, &document, &form.bare);
+    if (status == RJ_OK)
+        status = read_poster(call, &upload.player);
+    if (status == RJ_OK)
+        status = rj_gamejolt_charge(call, upload.player.number);
+    upload.document = document;
+    if (status == RJ_OK)
+        status = rj_runs_upload(visit->app->runs, &upload, &view, &resent, &call->error);
+    if (status == RJ_OK)
+        status = read_verdict(call, &view.run);
+    if (status == RJ_OK)
+        status = rj_gamejolt_note_form(visit->app->store, view.run.number, &form, &call->error);
+
+    rj_run_free(&view.run);
+    json_decref(document);
+    return status;
+}
