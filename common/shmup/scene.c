@@ -175,7 +175,6 @@ static void draw_effect(rj_scene *scene, const shmup_effect *effect, int32_t age
 static void draw_picture(const shmup_game *game, rj_scene *scene)
 {
     draw_sky(game, scene);
-    draw_enemies(game, scene);
     draw_shots(game, scene);
     draw_swarm(game, scene, &game->items, SPRITE_GEM);
     for (int32_t i = 0; i < game->player_count; i++) {
@@ -184,8 +183,9 @@ static void draw_picture(const shmup_game *game, rj_scene *scene)
     }
     for (int32_t i = 0; i < SHMUP_EFFECTS; i++)
         draw_effect(scene, &game->effects[i], game->frame - game->effects[i].born);
-    /* Last, so that nothing ever hides what can kill. */
+    /* Last, so that only what can kill ever hides what can kill. */
     draw_swarm(game, scene, &game->bullets, SPRITE_AIMED);
+    draw_enemies(game, scene);
 }
 
 static void add_box(rj_scene *scene, shmup_box box, int32_t margin, uint32_t color, int32_t id)

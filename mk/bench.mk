@@ -1,0 +1,11 @@
+# `make bench`: every row, in a few minutes. ROWS="top rank" picks some; QUICK=1 only tries them.
+BENCH_TOOLS := $(BUILD)/bench/micro $(BUILD)/bench/load
+
+$(BENCH_TOOLS): $(BUILD)/bench/%: tests/bench/%.c $(ARCHIVE)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) $(LDFLAGS) -o $@ $< $(ARCHIVE) $(LIBS)
+
+.PHONY: bench
+bench: $(PROGRAM) $(BENCH_TOOLS)
+	@RUNJUDGE=$(PROGRAM) python3 -B tests/bench $(if $(QUICK),--quick) $(ROWS)
