@@ -6,7 +6,7 @@ LONG_TEST = RUNJUDGE=$(PROGRAM) /usr/bin/python3 -m pytest -q -s
 
 .PHONY: crashes soak scaling release-fixtures
 crashes: $(PROGRAM)
-	CRASHES=$(CRASHES) $(LONG_TEST) tests/api/test_crashes.py
+	CRASHES=$(CRASHES) $(LONG_TEST) tests/api/test_crashes.py tests/api/test_faults.py
 
 soak: $(PROGRAM)
 	SOAK_SECONDS=$(SOAK_SECONDS) $(LONG_TEST) tests/soak/soak.py

@@ -41,6 +41,8 @@ static void await(rj_db *db, short events)
     while (socket.fd >= 0 && poll(&socket, 1, SLICE) <= 0) {
         if (out_of_patience(db, rj_clock_ticks() - since)) {
             lose(db, "no answer");
+            if (db->use == RJ_DB_WATCHER)
+                atomic_store(&db->place->away, true);
             return;
         }
     }

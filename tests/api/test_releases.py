@@ -1,0 +1,61 @@
+"""Every build opens what every release wrote. tests/releases/record.py makes these files."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import bot, runjudge
+from harness.sample import portrait
+
+RELEASES = sorted(path.parent for path in
+                  (Path(__file__).parents[1] / "releases").glob("*/expected.json"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+def shown_by(now, then):
+    """What `now` shows of what was recorded `then`: a later release may add fields."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: shown_by(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(shown_by, now, then))
+    return now
+
+
+def test_the_first_release_is_kept():
+    assert "1.0.0" in [release.name for release in RELEASES]
+
+
+@each_release
+def test_replay_files_still_verify(release):
+    files = sorted(release.glob("replay-*.json"))
+    verdicts = [json.loads(line) for line in runjudge("verify", "--json", *files).stdout.splitlines()]
+    assert len(verdicts) == len(files) >= 6
+    assert {(verdict["verdict"], verdict.get("diverged")) for verdict in verdicts} == {
+        ("accepted", None)}
+
+
+@each_release
+@pytest.mark.parametrize("way", ["in place", "restore", "import"])
+def test_an_installation_still_serves_the_same(release, way, start_server, tmp_path):
+    database = tmp_path / "old" / "runjudge.db"
+    database.parent.mkdir()
+    database.write_bytes(gzip.decompress((release / "runjudge.db.gz").read_bytes()))
+    # Rejected runs expire, and this one has to outlast the years.
+    flags = ["--keep-rejected-days", 36500]
+    if way == "in place":
+        server = start_server(*flags, "--data", database.parent, database=None)
+        server.data = database.parent
+    else:
+        server = start_server(*flags)
+        server.stop()
+        file = database if way == "restore" else release / "export.jsonl"
+        runjudge(way, file, "--force", *server.storage_flags)
+        server.start()
+
+    expected = json.loads((release / "expected.json").read_text())
+    seen = portrait(server, expected["player_token"])
+    assert shown_by(seen, expected["seen"]) == expected["seen"]
+    server.upload(bot(seed=99), token=expected["player_token"]).expect(201)
+    runjudge("check", "--replays", *server.storage_flags)
