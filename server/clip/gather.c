@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    READ_SIZE = 1 << 16
+};
+
 /* Without O_NONBLOCK a pipe of that name would be waited on for ever. */
 static int open_picture(int folder, uint32_t index)
 {
@@ -27,13 +31,13 @@ static uint32_t count_pictures(int folder, uint32_t most)
     return count;
 }
 
-static rj_status decode(FILE *stream, rj_canvas *canvas, rj_error *error)
+static rj_status decode(const rj_buffer *contents, rj_canvas *canvas, rj_error *error)
 {
     png_image image = {.version = PNG_IMAGE_VERSION};
     uint8_t *rgb = NULL;
     rj_status status = RJ_OK;
 
-    if (!png_image_begin_read_from_stdio(&image, stream)) {
+    if (!png_image_begin_read_from_memory(&image, contents->data, contents->size)) {
         status = rj_fail(error, RJ_VERIFIER_FAILED, "%s", image.message);
         goto cleanup;
     }
@@ -58,21 +62,38 @@ cleanup:
     return status;
 }
 
+static rj_status read_all(int file, rj_buffer *contents, rj_error *error)
+{
+    while (contents->size <= RJ_MAX_CLIP_BYTES) {
+        char *room = rj_buffer_reserve(contents, READ_SIZE);
+        if (!room)
+            return rj_fail_memory(error);
+        ssize_t size = read(file, room, READ_SIZE);
+        if (size < 0)
+            return rj_fail(error, RJ_VERIFIER_FAILED, "%s", strerror(errno));
+        if (size == 0)
+            return RJ_OK;
+        rj_buffer_commit(contents, (size_t)size);
+    }
+    return rj_fail(error, RJ_VERIFIER_FAILED, "it is over %d bytes", RJ_MAX_CLIP_BYTES);
+}
+
 static rj_status read_picture(int folder, uint32_t index, rj_canvas *canvas, rj_error *error)
 {
+    const rj_clip_name name = rj_clip_picture_name(index);
     int file = open_picture(folder, index);
-    FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
-    rj_status status = RJ_VERIFIER_FAILED;
-    if (stream)
-        status = decode(stream, canvas, error);
-    else
-        rj_error_set(error, "%s", strerror(errno));
-    if (stream)
-        fclose(stream);
-    else if (file >= 0)
-        close(file);
+    if (file < 0)
+        return rj_fail(error, RJ_VERIFIER_FAILED, "the game's picture %s: %s", name.text,
+                       strerror(errno));
+
+    rj_buffer contents = {0};
+    rj_status status = read_all(file, &contents, error);
+    if (status == RJ_OK)
+        status = decode(&contents, canvas, error);
     if (status != RJ_OK)
-        rj_error_at(error, "the game's picture %s", rj_clip_picture_name(index).text);
+        rj_error_at(error, "the game's picture %s", name.text);
+    rj_buffer_free(&contents);
+    close(file);
     return status;
 }
 

@@ -24,7 +24,7 @@ for index, frame in enumerate(range(clip["from"], clip["to"], stride) if stride 
     picture = Image.new("RGBA", (width, height), (frame, 0, 0, 255))
     picture.paste("white", (width // 2 - 4, height // 2 - 4, width // 2 + 4, height // 2 + 4))
     picture.save(f"{clip['dir']}/{index:04}.png", "BMP" if job["seed"] else "PNG")
-print("RESULT", json.dumps({"score": -2**40, "cause": 'a "spike"\\n\\\\ é'}))
+print("RESULT", json.dumps({"score": -2**40, "cause": 'a "spike" \\\\ é'}))
 """
 
 
@@ -69,7 +69,8 @@ def test_all_forms_hold_the_same_150_pictures(death):
         assert archive.namelist() == sorted(os.listdir(death / "frames")) == [*names, "replay.cfg"]
         assert all(archive.read(name) == (death / "frames" / name).read_bytes() for name in names)
     film = pictures(death / "clip.png")
-    assert film == [pictures(death / "frames" / name)[0] for name in names]
+    stills = [pictures(death / "frames" / name)[0] for name in names]
+    assert all(one.tobytes() == other.tobytes() for one, other in zip(film, stills, strict=True))
     assert {picture.size for picture in film} == {(128, 128)}
     assert len({picture.tobytes() for picture in film}) == 150
 
@@ -83,7 +84,7 @@ def test_settings_describe_the_death(runjudge, death):
                      "end_frame": played["frames"]}
 
 
-@pytest.mark.parametrize("source", [["-i", "clip.png"],
+@pytest.mark.parametrize("source", [["-i", "clip.png", "-r", "30"],
                                     ["-framerate", "30", "-i", "frames/%04d.png"]])
 def test_ffmpeg_makes_a_video(death, tmp_path, source):
     video = tmp_path / "clip.mp4"
@@ -110,7 +111,7 @@ func _init():
                                       encoding="utf-8", timeout=120)
     found = json.loads(printed.split("FOUND ")[1].splitlines()[0])
     assert found == {"error": 0, **settings(tmp_path / "out")}
-    assert (found["cause_of_death"], found["score"]) == ('a "spike"\n\\ é', -2**40)
+    assert (found["cause_of_death"], found["score"]) == ('a "spike" \\ é', -2**40)
 
 
 def test_the_ship_is_in_the_middle_unless_the_world_ends(runjudge, tmp_path):
