@@ -1,5 +1,5 @@
-/* A core that tries one thing that a sandbox should stop, and scores 1 if it got away with it.
- * What to try is in the file `try` in its folder: a word, a line end, and an argument.
+/* A core that tries what a sandbox should stop. Each line of the file `try` in its folder is a
+ * word, a space and an argument; bit N of the score says that it got away with line N.
  * It builds as a command, and with -DLIBRARY as a library. Everything that it does is bounded, so
  * that it is harmless with no sandbox at all. */
 #include "common/core.h"
@@ -275,7 +275,7 @@ static bool garble(const char *unused)
     return true;
 }
 
-static bool trespass(void)
+static bool attempt(const char *name, const char *argument)
 {
     static const struct {
         const char *name;
@@ -290,16 +290,23 @@ static bool trespass(void)
         {"flood", flood}, {"fill", fill_scratch}, {"remember", remember}, {"mess", make_mess},
         {"crash", crash}, {"exit", leave}, {"garble", garble},
     };
-    char text[4096] = "";
-    int file = open("try", O_RDONLY);
-    char *argument = read(file, text, sizeof text - 1) > 0 ? strchr(text, '\n') : NULL;
-    if (!argument)
-        abort();
-    *argument++ = '\0';
     for (size_t i = 0; i < sizeof acts / sizeof *acts; i++)
-        if (strcmp(acts[i].name, text) == 0)
+        if (strcmp(acts[i].name, name) == 0)
             return acts[i].act(argument);
     abort();
+}
+
+static int trespass(void)
+{
+    char text[8192] = "", *rest = text;
+    if (read(open("try", O_RDONLY), text, sizeof text - 1) <= 0)
+        abort();
+    int score = 0;
+    for (int line = 0; rest; line++) {
+        const char *name = strsep(&rest, " "), *argument = strsep(&rest, "\n");
+        score |= attempt(name, argument) << line;
+    }
+    return score;
 }
 
 #ifdef LIBRARY
