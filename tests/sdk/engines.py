@@ -42,8 +42,9 @@ RUNS = {
 
 
 def run(*command, cwd=None, env=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment(env), text=True,
-                          stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment(env),
+                          stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE,
+                          encoding="utf-8", errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     # Godot carries on after an error in a script.
     assert "SCRIPT ERROR" not in done.stderr, done.stderr
@@ -134,7 +135,9 @@ class Device:
 
     def _order(self, **order):
         path = self.home / "order.json"
-        path.write_text(json.dumps({**self.defaults, **order}))
+        # Godot 3 reads an escaped emoji as two halves, and the server escapes none.
+        escaped = self.engine.name != "godot"
+        path.write_text(json.dumps({**self.defaults, **order}, ensure_ascii=escaped), "utf-8")
         report = report_in(run(*self.engine.command, cwd=self.engine.folder,
                                env={**self.env, "ORDER": path}))
         self.queued = report["queued"]
