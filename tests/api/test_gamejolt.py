@@ -1,0 +1,316 @@
+"""The Game Jolt protocol, by hand and through the real joltite.js."""
+
+import hashlib
+import itertools
+import json
+import subprocess
+from urllib.parse import urlencode
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import ROOT
+from harness import games as tally
+from harness.tables import Table, decide
+
+KEY = "my_awesome_private_key"
+BASE = "/api/game/v1_2"
+GAME_IDS = itertools.count(100)
+
+
+def signed(url, more="", key=KEY, digest="md5"):
+    return "&signature=" + hashlib.new(digest, (url + more + key).encode()).hexdigest()
+
+
+class Game:
+    """A Game Jolt game whose table 101 is a new board."""
+
+    def __init__(self, server, enrol=True, **settings):
+        self.server, self.id = server, next(GAME_IDS)
+        self.board = Table(server, **settings)
+        server.admin("PUT", f"/gamejolt/{self.id}", {
+            "private_key": KEY, "tables": {"101": self.board.id, "102": "shmup"}, "primary": "101",
+            "enrol": enrol}).expect(201)
+
+    def send(self, path, posted=None, origin=None, key=KEY, digest="md5", **query):
+        uri = f"{BASE}/{path}?{urlencode({'game_id': self.id, **query}, doseq=True)}"
+        fields = "".join(name + str(value) for name, value in sorted(posted or [],
+                                                                     key=lambda field: field[0]))
+        uri += signed((origin or self.server.url) + uri, fields, key, digest)
+        reply = self.server.post(uri, urlencode(posted)) if posted else self.server.get(uri)
+        return reply.expect(200)
+
+    def call(self, path, posted=None, **query):
+        return self.send(path, posted, **query).json["response"]
+
+    def ok(self, path, posted=None, **query):
+        response = self.call(path, posted, **query)
+        assert response["success"] == "true", response
+        return response
+
+    def refusal(self, path, posted=None, **query):
+        response = self.call(path, posted, **query)
+        assert response["success"] == "false", response
+        return response["message"]
+
+    def add(self, points, **query):
+        """Waits for the verdict, which a loaded machine may not have by the time it answers."""
+        self.ok("scores/add/", **{**score_of(points), **query})
+        self.settle()
+
+    def settle(self):
+        for run in self.server.admin("GET", "/runs?status=pending").json["runs"]:
+            self.server.verdict(run["id"])
+
+    def lasting_refusal(self, **query):
+        self.call("scores/add/", **query)
+        self.settle()
+        return self.refusal("scores/add/", **query)
+
+    def sorts(self, **query):
+        return [int(score["sort"]) for score in self.ok("scores/", **query)["scores"]]
+
+    def part(self, path, key=KEY, **query):
+        uri = f"/{path}/?{urlencode({'game_id': self.id, **query})}"
+        return uri + signed(uri, key=key)
+
+
+def score_of(points):
+    return {"score": f"{points} points", "sort": points,
+            "extra_data": tally.replay(points)["inputs"]}
+
+
+@pytest.fixture
+def game(tally_server):
+    return Game(tally_server)
+
+
+def test_the_real_client(game, bot):
+    if not (ROOT / "node_modules" / "joltite.js").is_dir():
+        pytest.skip("joltite.js is not installed: run `npm ci`")
+
+    def joltite(*calls):
+        job = {"base": game.server.url + BASE, "gameId": game.id, "privateKey": KEY, "calls": calls}
+        done = subprocess.run(["node", ROOT / "tests" / "api" / "joltite.cjs"], check=True,
+                              input=json.dumps(job), stdout=subprocess.PIPE, text=True, timeout=300)
+        game.settle()
+        return json.loads(done.stdout)
+
+    replay = bot(seed=5, frames=3000, encoding="deflate")
+    assert "+" in replay["inputs"]  # which this client leaves unescaped
+    login = ["login", {"username": "Jolt", "token": "abc123"}]
+    whole = ["scores.add", "many", replay["score"], {"extraData": json.dumps(replay), "tableId": 102}]
+    replies = joltite(
+        login, whole, ["sessions.ping"], ["time.fetch"],
+        ["scores.add", "9 points", 9, {"extraData": score_of(9)["extra_data"], "guest": "O'Neill é"}],
+        ["scores.add", "5 points", 5, {"extraData": score_of(5)["extra_data"]}], ["logout"])
+    assert [reply["success"] for reply in replies] == [True] * 7, replies
+
+    wrong, _, bare, listed, own, shmup, rank, tables, trophies = joltite(
+        ["login", {"username": "Jolt", "token": "guess"}], login, ["scores.add", "1", 1],
+        ["scores.fetch"], ["scores.fetch", {"userOnly": True}], ["scores.fetch", {"tableId": 102}],
+        ["scores.getRank", 6], ["scores.tables"], ["trophies.fetch"])
+    assert not wrong["success"] and not trophies["success"] and "extra_data" in bare["message"]
+    assert [(score["guest"], score["user"], score["score"]) for score in listed["scores"]] == [
+        ("O'Neill é", "", "9 points"), ("", "Jolt", "5 points")]
+    assert own["scores"][0]["extra_data"] == score_of(5)["extra_data"]
+    assert json.loads(shmup["scores"][0]["extra_data"])["score"] == replay["score"]
+    assert rank["rank"] == "2"
+    assert [table["id"] for table in tables["tables"]] == ["101", "102"]
+
+
+def test_the_published_signature(start_server):
+    server = start_server()
+    server.admin("PUT", "/gamejolt/32", {"private_key": KEY, "tables": {"1": "shmup"}}).expect(201)
+    uri = (f"{BASE}/trophies/?game_id=32&username=CROS&user_token=123456&achieved=true"
+           "&signature=fc3e8e0ea54544b3551058f0cf52430")
+
+    def message(last):
+        reply = server.get(uri + last, headers={"Host": "api.gamejolt.com"})
+        return reply.expect(200).json["response"]["message"]
+
+    assert "not supported" in message("3")
+    assert "signature" in message("4")
+
+
+def test_signatures(game):
+    game.ok("time", digest="sha1")
+    game.ok("time/", origin=game.server.url.replace("http", "https"))
+    assert "signature" in game.refusal("time/", key="another")
+    assert "signature" in game.refusal("time/", origin="http://elsewhere")
+    for query, named in [(f"game_id={game.id}", "signature"), ("game_id=7", "game_id"),
+                         ("", "game_id"), ("game_id=1&game_id=2", "twice"), ("guest=a%00", "NUL")]:
+        assert named in game.server.get(f"{BASE}/time/?{query}").json["response"]["message"]
+
+
+def test_a_public_url_with_a_path_is_what_clients_sign(start_server, tally_games):
+    origin = "https://scores.example/jolt"
+    Game(start_server("--games", tally_games, "--public-url", origin)).ok("time/", origin=origin)
+
+
+def test_a_post_signs_its_fields_in_key_order(game):
+    game.ok("scores/add", [("guest", "poster"), *score_of(7).items()])
+    game.settle()
+    assert game.sorts() == [7]
+    uri = f"{BASE}/scores/add/?game_id={game.id}"
+    unsigned = game.server.post(uri + signed(game.server.url + uri), urlencode(score_of(8)))
+    assert "signature" in unsigned.json["response"]["message"]
+
+
+def test_a_score_comes_back_as_it_was_sent(game):
+    game.add(5, guest="ada")
+    whole = {**tally.replay(9, seed=3), "meta": {"build": "web"}}
+    game.add(9, username="returner", user_token="t", extra_data=json.dumps(whole))
+    game.board.add("native", 1)
+    user, guest, native = game.ok("scores/fetch/")["scores"]
+    assert guest.items() >= {**score_of(5), "sort": "5", "guest": "ada", "user_id": ""}.items()
+    assert guest["stored"].endswith(" ago") and isinstance(guest["stored_timestamp"], int)
+    assert json.loads(user["extra_data"]).items() >= whole.items()
+    assert user["user_id"] == game.ok("users/", username="returner")["users"][0]["id"]
+    assert 0 < int(user["user_id"]) < 2**31
+    assert native["score"] == "1" and json.loads(native["extra_data"])["score"] == 1
+
+
+def test_a_long_replay_fits_in_a_url(game):
+    game.add(5, guest="ada", extra_data=tally.replay(5, frames=200000)["inputs"])
+    assert len(game.ok("scores/")["scores"][0]["extra_data"]) == 200000
+
+
+def test_a_listing_leaves_out_replays_past_8_mib(start_server, games):
+    tally.install(games, max_frames=3 << 20)
+    game = Game(start_server("--games", games))
+    for score in (3, 2, 1):
+        inputs = tally.replay(score)["inputs"].ljust(3 << 20, "0")
+        game.ok("scores/add", [("guest", f"g{score}"), ("sort", score), ("extra_data", inputs)])
+    game.settle()
+    assert [len(score["extra_data"]) for score in game.ok("scores")["scores"]] == [3 << 20] * 2 + [0]
+
+
+def test_a_score_without_a_true_replay_fails_with_the_reason(game):
+    true = {**score_of(5), "guest": "ada"}
+    whole = json.dumps(tally.replay(5))
+    for change, named in [
+        ({"sort": 6}, "score_mismatch"), ({"sort": 7, "extra_data": whole}, "score_mismatch"),
+        ({"extra_data": ""}, "extra_data"), ({"extra_data": "{oops"}, "extra_data"),
+        ({"extra_data": "!!"}, "invalid_replay"), ({"sort": "5.5"}, "sort"), ({"sort": ""}, "sort"),
+        ({"guest": ""}, "guest"), ({"table_id": 7}, "table_id"), ({"score": "x" * 256}, "score"),
+        ({"score": b"\xff"}, "score"), ({"username": "ada"}, "user_token"),
+    ]:
+        assert named in game.lasting_refusal(**{**true, **change})
+    assert game.sorts() == []
+
+
+@pytest.mark.parametrize("order, step", [("desc", -1), ("asc", 1)])
+def test_filters_and_ranks_follow_the_boards_order(tally_server, order, step):
+    game = Game(tally_server, order=order, outcomes=["playing"], tiebreak={"metric": "frames"})
+    values = [step * n for n in (1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)]
+    for number, value in enumerate(values):
+        game.board.add(f"g{number}", value)
+    assert game.sorts() == values[:10]
+    assert game.sorts(limit=500) == values
+    assert game.sorts(better_than=3 * step) == values[:3]
+    assert game.sorts(worse_than=2 * step, limit=2) == values[3:5]
+    assert game.sorts(guest="G3") == [values[3]] and game.sorts(guest="nobody") == []
+    assert [game.ok("scores/get-rank", sort=n * step)["rank"] for n in (0, 2, 3, 99)] == [
+        "1", "2", "4", "13"]
+
+
+def test_hidden_players_and_replays_stay_hidden(tally_server):
+    game = Game(tally_server, replays="private")
+    owner = {"username": "hermit", "user_token": "t"}
+    game.add(5, **owner)
+    assert game.ok("scores/")["scores"][0]["extra_data"] == ""
+    assert game.ok("scores/", **owner)["scores"][0]["extra_data"] == score_of(5)["extra_data"]
+
+    [entry] = game.board.page()["entries"]
+    decide(tally_server, entry["run"], "remove")
+    assert "run_removed" in game.refusal("scores/add", **owner, **score_of(5))
+    decide(tally_server, entry["run"], "restore")
+    tally_server.admin("POST", f"/players/{entry['player']['id']}/ban").expect(200)
+    assert game.sorts() == [] and game.ok("scores/get-rank", sort=0)["rank"] == "1"
+    assert "banned" in game.refusal("scores/", **owner)
+    assert "not_found" in game.refusal("users/", username="hermit")
+
+
+def test_a_name_belongs_to_its_first_token_and_guesses_are_limited(own_tally_server):
+    server, game = own_tally_server, Game(own_tally_server)
+    user = {"username": "first", "user_token": "s3cr3t"}
+    for path in ("users/auth", "sessions/open", "sessions/ping", "sessions/close"):
+        game.ok(path, **user)
+    server.post("/v1/players", {"name": "First"}).expect(409, "name_taken")
+
+    server.advance(3600)  # and back again, so that the minute cannot run out on a slow machine
+    assert "unauthorized" in game.refusal("users/auth", username="first", user_token="guess")
+    server.advance(-3600)
+    for _ in range(9):
+        assert "unauthorized" in game.refusal("users/auth", username="first", user_token="guess")
+    assert "rate_limited" in game.refusal("users/auth", **user)
+    server.advance(3661)
+    game.ok("users/auth", **user)
+    server.stop()
+    assert "s3cr3t" not in server.log
+
+
+def test_without_enrolment_only_registered_players_sign_in(tally_server):
+    game = Game(tally_server, enrol=False)
+    assert "no user" in game.refusal("users/auth", username="unknown", user_token="t")
+    player, other = tally_server.register("known"), tally_server.register("someone")
+    game.ok("users/auth", username="known", user_token=player["token"])
+    assert "user_token" in game.refusal("users/auth", username="known", user_token=other["token"])
+
+
+def test_formats_keep_users_text_as_text(game):
+    label = '<b>&]]>"\r\nsuccess:"false"'
+    game.add(5, guest="ada", score=label)
+    flat = label.replace("\r\n", "  ")
+    lines = game.send("scores/", format="keypair").text.split("\r\n")
+    assert lines[:3] == ['success:"true"', f'score:"{flat}"', 'sort:"5"']
+    xml = ElementTree.fromstring(game.send("scores/", format="xml").body)
+    assert (xml.findtext("success"), xml.findtext("scores/score/score")) == ("true", flat)
+    assert game.send("scores/get-rank/", sort=1, format="dump").text == "SUCCESS\r\n2"
+    assert game.send("friends/", format="dump").text.startswith("FAILURE\r\nnot_found")
+    assert game.ok("scores/")["scores"][0]["score"] == label
+    assert "format" in game.refusal("time/", format="yaml")
+
+
+def test_a_batch(game):
+    parts = [game.part("scores/add", guest="ada", **score_of(5)), game.part("time", key="wrong"),
+             game.part("batch"), game.part("data-store"), game.part("scores/tables")]
+    for responses in (game.ok("batch/", **{"requests[]": parts})["responses"],
+                      game.ok("batch/", [("requests[]", part) for part in parts])["responses"]):
+        assert [one["success"] for one in responses] == ["true", "false", "false", "false", "true"]
+        assert responses[4]["tables"][0] == {
+            "id": "101", "name": game.board.id, "description": "", "primary": "1"}
+    stopped = game.call("batch/", break_on_error="true", **{"requests[]": parts})
+    assert (stopped["success"], len(stopped["responses"])) == ("false", 2)
+    assert len(game.ok("batch", **{"requests[]": [game.part("time")] * 50})["responses"]) == 50
+    assert "50" in game.refusal("batch", **{"requests[]": [game.part("time")] * 51})
+
+
+def test_only_adds_count_as_writes(start_server, tally_games):
+    game = Game(start_server("--games", tally_games, "--rate-limit", 1))
+    for _ in range(3):
+        game.ok("scores/", [("limit", 1)])
+    adds = [game.part("scores/add", guest="ada", **score_of(score)) for score in range(20)]
+    responses = game.ok("batch", **{"requests[]": adds})["responses"]
+    assert responses[0]["success"] == "true"
+    assert any("rate_limited" in response.get("message", "") for response in responses)
+    game.ok("time")
+
+
+def test_setting_up_a_game(tally_server):
+    good = {"private_key": KEY, "tables": {"5": "shmup"}}
+    for change, named in [
+        ({"private_key": ""}, "private_key"), ({"tables": {}}, "tables"), ({"primary": 6}, "primary"),
+        ({"tables": {"x": "shmup"}}, "tables"), ({"tables": {"5": "gone"}}, "tables.5"),
+        ({"enroll": False}, "enroll"),
+    ]:
+        reply = tally_server.admin("PUT", "/gamejolt/9", {**good, **change})
+        assert reply.expect(400).json["detail"].lstrip("`").startswith(named)
+    tally_server.admin("PUT", "/gamejolt/nine", good).expect(400)
+    assert tally_server.admin("PUT", "/gamejolt/9", good).expect(201).json == {
+        "game_id": "9", "tables": {"5": "shmup"}, "primary": "5", "enrol": True}
+    tally_server.admin("PUT", "/gamejolt/9", good).expect(200)
+    assert KEY not in tally_server.admin("GET", "/audit").text
+    tally_server.admin("DELETE", "/gamejolt/9").expect(204)
+    tally_server.admin("DELETE", "/gamejolt/9").expect(404)
