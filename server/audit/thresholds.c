@@ -23,7 +23,7 @@ static const struct {
     {SETTING(copied_always), 0.9, 0, 1, INFINITY},
     {SETTING(presses_per_second), 16, 0, 1000, INFINITY},
     {SETTING(reversals_per_second), 14, 0, 1000, INFINITY},
-    {SETTING(one_frame_share), 0.4, 0, 1, INFINITY},
+    {SETTING(one_frame_share), 0.15, 0, 1, INFINITY},
     {SETTING(regular_presses), 40, 2, RJ_MAX_FRAMES, INFINITY},
     {SETTING(own_jump), 4, 1, 1e9, INFINITY},
     {SETTING(board_jump), 2, 1, 1e9, INFINITY},

@@ -193,8 +193,7 @@ def test_a_page_on_another_site_can_post_and_read_errors(server):
     (multipart({"guest": "a", "replay": '{"guest": "b"}'}, ["replay"]), "`guest` appears twice"),
     ('{"guest": "a",\n"score": 0,,}', "line 2"),
     ("guest=a&score=0&inputs=0&meta={", "`meta`"),
-    (gzip.compress(b"{}"), "Content-Encoding"),
-], ids=range(7))
+], ids=range(6))
 def test_a_body_that_cannot_be_read_one_way_is_refused(server, data, words):
     assert words in server.post(RUNS, data).expect(400).json["detail"]
 

@@ -117,7 +117,7 @@ def test_own_seed(server, report):
     results = []
     for sitting in sittings(server):
         sitting.play(lambda due: due)
-        results += [refused(sitting.upload(seed=sitting.ticket["seed"] + 1), "wrong_seed")]
+        results += [refused(sitting.upload(seed=sitting.ticket["seed"] + 1), "ticket_invalid")]
     assert report("own seed", "rejected", results) == 1
 
 
@@ -133,12 +133,12 @@ def test_stolen_run(server, chance, report):
 
 def test_fast_forward(server, chance, report):
     """The run is made very long, so that no slowness of this machine can make up the time."""
-    results = []
-    for sitting in sittings(server):
+    results, start = [], {**START, "loops": 99}
+    for style in range(TRIALS):
+        sitting = Sitting(Board(server, seed="ticket", start=start), style)
         speed = chance.uniform(1.25, 8)
         sitting.words += [0] * (3600 * FPS)
-        replay = scored(sitting.words, sitting.ticket["seed"], {**START, "loops": 99})
-        server.put_board(sitting.board.id, seed="ticket", start=replay["start"])
+        replay = scored(sitting.words, sitting.ticket["seed"], start)
         server.advance(replay["frames"] / FPS / speed)
         reply = sitting.board.post(replay, sitting.guest, ticket=sitting.ticket["id"])
         results += [refused(reply, "too_fast")]
