@@ -49,7 +49,7 @@ const rj_route rj_api_routes[] = {
     {"POST", "/v1/admin/reverify", rj_api_start_reverify, ADMIN, NULL},
     {"GET", "/v1/admin/reverify/{job}", rj_api_get_reverify, ADMIN, NULL},
     {"POST", "/v1/admin/games/reload", rj_api_reload_games, ADMIN, NULL},
-    {"PUT", "/v1/admin/gamejolt/{game_id}", rj_api_put_gamejolt, ADMIN | LONG_URL, NULL},
+    {"PUT", "/v1/admin/gamejolt/{game_id}", rj_api_put_gamejolt, ADMIN, NULL},
     {"DELETE", "/v1/admin/gamejolt/{game_id}", rj_api_delete_gamejolt, ADMIN, NULL},
     {"GET", "/v1/admin/audit", rj_api_list_events, ADMIN, NULL},
 
