@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import urlencode
 
+from . import openapi
 from .client import request
 from .program import PATIENCE, PROGRAM, assert_no_sanitizer_report, environment, wait_until
 
@@ -112,7 +113,15 @@ class Server:
             headers["Authorization"] = f"Bearer {token}"
         if query:
             path += "?" + urlencode(query)
-        return request(self.url, method, path, body, headers, source, self.tls)
+        reply = request(self.url, method, path, body, headers, source, self.tls)
+        openapi.check(method, path, reply)
+        return reply
+
+    def metrics(self):
+        """Each series, with its labels as they are written, and its value."""
+        lines = self.get("/metrics").expect(200).text.splitlines()
+        return {name: float(value)
+                for name, value in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

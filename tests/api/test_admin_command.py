@@ -1,0 +1,90 @@
+"""`runjudge admin` against a running server."""
+
+import csv
+import io
+import socket
+
+import pytest
+
+from harness import runjudge
+
+pytestmark = pytest.mark.sqlite_only
+
+
+@pytest.fixture
+def admin(server):
+    def run(*args, **options):
+        return runjudge("admin", *args, "--url", server.url, "--data", server.data, **options)
+    return run
+
+
+def test_boards(admin):
+    made = admin("put-board", "cup", "game=shmup", "title=Cup [1]", "seed=7", "guests=false",
+                 'start={"lives": 1}', "--file", "-", "--json", input={"keep": 3, "seed": 1}).json
+    assert made.items() >= {"title": "Cup [1]", "seed": 7, "guests": False, "keep": 3,
+                            "start": {"lives": 1}}.items()
+    assert admin("edit-board", "cup", "closed=true", "--json").json == {**made, "closed": True}
+    assert admin("edit-board", "cup", "keep=", "--json").json["keep"] == "all"
+    assert "Cup [1]" in admin("boards").stdout and "Cup [1]" in admin("board", "cup").stdout
+    assert "order" in admin("edit-board", "cup", "order=sideways", status=1).stderr
+    assert "NAME=VALUE" in admin("edit-board", "cup", "closed", status=2).stderr
+    admin("put-gamejolt", "32", "private_key=key", 'tables={"101": "cup"}', "primary=101")
+    admin("delete-gamejolt", "32")
+    assert "shmup" in admin("reload", "--accept-changes").stdout
+    assert admin("delete-board", "cup").stdout == ""
+    assert "not_found" in admin("board", "cup", status=1).stderr
+
+
+def test_runs_and_decisions(server, admin, bot):
+    assert admin("runs").stdout == "no runs\n"
+    server.put_board("cup", review_top=10)
+    ids = [server.upload(bot(seed), "cup", guest=name).expect(202).json["id"]
+           for seed, name in enumerate(["ada", "山田", "bob"], 1)]
+    heading, bob, yamada, _ = admin("runs", "--status", "held").stdout.splitlines()
+    assert heading.index("STATUS") == bob.index("held") == yamada.index("held") + len("山田")
+    assert "--cursor" in admin("runs", "--limit", 2).stderr
+    assert [run["id"] for run in admin("runs", "--limit", 2, "--all", "--json").json["runs"]] == ids[::-1]
+    rows = csv.DictReader(io.StringIO(admin("queue", "--limit", 1, "--all", "--csv").stdout))
+    assert sorted(row["id"] for row in rows) == sorted(ids)
+
+    for action, status in ("approve", "accepted"), ("hold", "held"), ("remove", "removed"):
+        assert admin(action, ids[0], "--json").json["status"] == status
+    admin("retry", ids[0], status=1)
+    shown = admin("restore", ids[0], "--reason", "red \x1b[31m\u202e\nline").stdout
+    for output in shown, admin("run", ids[0]).stdout, admin("audit", "--run", ids[0]).stdout:
+        assert r"red \x1b[31m\u202e\nline" in output
+    runjudge("verify", "-", input=admin("replay", ids[0], "--encoding", "packed").stdout)
+
+    server.upload(bot(), score=-1).expect(422)
+    assert "score_mismatch" in admin("rejections", "--board", "shmup").stdout
+
+
+def test_players(admin):
+    player = admin("vouch", "steam:1&2", "--name", "ada", "--json").json
+    assert player["token"]
+    found = admin("players", "--external-id", "steam:1&2", "--json").json["players"]
+    assert [each["id"] for each in found] == [player["id"]]
+    admin("ban", player["id"], "--reason", "why")
+    assert admin("player", player["id"], "--json").json["banned"]
+    assert not admin("unban", player["id"], "--json").json["banned"]
+    admin("erase", player["id"])
+    admin("player", player["id"], status=1)
+
+
+def test_reverify_is_followed_to_its_end(server, admin, bot):
+    server.upload(bot()).expect(201)
+    job = admin("reverify", "shmup", "--apply", "--json").json
+    assert job.items() >= {"status": "done", "done": 1, "total": 1, "apply": True}.items()
+    assert "done" in admin("job", job["id"]).stdout
+
+
+def test_trouble_names_its_cause(server, admin, tmp_path):
+    assert "unauthorized" in admin("runs", env={"RUNJUDGE_ADMIN_TOKEN": "wrong"}, status=1).stderr
+    assert "not an id" in admin("delete-board", "a/b", status=2).stderr
+    assert "RUNJUDGE_ADMIN_TOKEN" in runjudge("admin", "runs", "--url", server.url, "--data",
+                                              tmp_path / "absent", status=2).stderr
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{deaf.getsockname()[1]}"
+        done = runjudge("admin", "runs", "--listen", place, "--data", server.data, status=2)
+    assert f"no reply from http://{place}" in done.stderr
