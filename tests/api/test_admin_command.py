@@ -44,7 +44,8 @@ def test_runs_and_decisions(server, admin, bot):
     assert heading.index("STATUS") == bob.index("held") == yamada.index("held") + len("山田")
     assert "--cursor" in admin("runs", "--limit", 2).stderr
     assert [run["id"] for run in admin("runs", "--limit", 2, "--all", "--json").json["runs"]] == ids[::-1]
-    rows = csv.DictReader(io.StringIO(admin("queue", "--limit", 1, "--all", "--csv").stdout))
+    sheet = admin("queue", "--limit", 1, "--all", "--csv").stdout
+    rows = csv.DictReader(io.StringIO(sheet.removeprefix("\ufeff")))
     assert sorted(row["id"] for row in rows) == sorted(ids)
 
     for action, status in ("approve", "accepted"), ("hold", "held"), ("remove", "removed"):

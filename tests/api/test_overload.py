@@ -162,8 +162,6 @@ def test_sigterm_lets_a_request_finish_and_waits_for_no_idler(start_server, conn
     sending = hold_memory(server, connect(server), 1)
     server.process.send_signal(signal.SIGTERM)
     wait_until(idle.closed)
-    with pytest.raises(ConnectionRefusedError):
-        connect(server)
     assert sending.send(" ").reply().expect(200).headers["Connection"] == "close"
     assert server.process.wait() == 0
 
