@@ -13,7 +13,10 @@ export default [
       "prefer-const": "error",
     },
   },
-  { files: ["static/**", "sdk/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["static/**", "sdk/**", "tests/browser/**"],
+    languageOptions: { globals: globals.browser },
+  },
   { ignores: ["static/**"], languageOptions: { globals: globals.node } },
   {
     files: ["static/**"],

@@ -1,0 +1,232 @@
+// A real server, a real Chromium, and the few moves that every browser test makes.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const PROGRAM = resolve(process.env.RUNJUDGE ?? "build/runjudge");
+const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 90) * 1000;
+const ADMIN_TOKEN = "the-admin-token-of-the-browser-tests";
+
+/** Runs a command of the binary and reads what it prints as JSON. */
+export function runjudge(args, input) {
+  const options = { input: input && JSON.stringify(input), maxBuffer: 1 << 28 };
+  return JSON.parse(execFileSync(PROGRAM, args.map(String), options));
+}
+
+export const bot = (seed, frames, ...flags) =>
+  runjudge(["bot", "--seed", seed, "--frames", frames, ...flags]);
+export const simulate = (replay, hashEvery = 0) =>
+  runjudge(["simulate", "-", ...(hashEvery ? ["--hash-every", hashEvery] : [])], replay);
+
+function findChromium() {
+  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  return process.env.CHROMIUM ?? places.find(existsSync) ?? assert.fail("no chromium on PATH");
+}
+
+/**
+ * Runs in the page. The display still refreshes, but its clock moves only when a test moves it, so
+ * a game plays exactly the frames that the test means, however slow the machine.
+ */
+function holdDisplayClock() {
+  const refresh = window.requestAnimationFrame.bind(window);
+  let now = 0;
+  window.requestAnimationFrame = (callback) => refresh(() => callback(now));
+  window.refreshAfter = (milliseconds) => {
+    now += milliseconds;
+    return new Promise((done) => refresh(() => done()));
+  };
+}
+
+export class Site {
+  folder = mkdtempSync(join(tmpdir(), "runjudge-browser-"));
+
+  /** @param {object[]} manifests of games to serve beside the built-in one */
+  async start(manifests = []) {
+    const games = join(this.folder, "games");
+    mkdirSync(games);
+    for (const manifest of manifests) {
+      mkdirSync(join(games, manifest.id));
+      writeFileSync(join(games, manifest.id, "game.json"), JSON.stringify(manifest));
+    }
+    const flags = [
+      "--data",
+      join(this.folder, "data"),
+      "--games",
+      games,
+      "--listen",
+      "127.0.0.1:0",
+    ];
+    this.server = spawn(PROGRAM, ["serve", ...flags, "--workers", "1", "--rate-limit", "off"], {
+      env: { PATH: process.env.PATH, RUNJUDGE_ADMIN_TOKEN: ADMIN_TOKEN },
+    });
+    this.exited = once(this.server, "exit");
+    let log = "";
+    this.server.stderr.on("data", (text) => (log += text));
+    for await (const line of createInterface(this.server.stdout)) {
+      this.url = line.match(/^listening on (\S+)/)?.[1];
+      if (this.url) break;
+    }
+    assert.ok(this.url, `the server did not start: ${log}`);
+    this.browser = await chromium.launch({
+      executablePath: findChromium(),
+      args: ["--disable-gpu"],
+    });
+  }
+
+  async stop() {
+    await this.browser?.close();
+    this.server?.kill();
+    await this.exited;
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  async request(method, path, body) {
+    const response = await fetch(this.url + path, {
+      method,
+      body: body && JSON.stringify(body),
+      headers: path.startsWith("/v1/admin") ? { Authorization: `Bearer ${ADMIN_TOKEN}` } : {},
+    });
+    return response.status === 204 ? null : response.json();
+  }
+
+  get(path) {
+    return this.request("GET", path);
+  }
+
+  async putBoard(id, settings = {}) {
+    const board = await this.request("PUT", `/v1/admin/boards/${id}`, {
+      game: "shmup",
+      ...settings,
+    });
+    assert.equal(board.id, id, board.detail);
+  }
+
+  /** Uploads as a guest, and returns the run once it has a verdict, whatever that is. */
+  async upload(board, guest, replay) {
+    const reply = await this.request("POST", `/v1/boards/${board}/runs`, { ...replay, guest });
+    assert.ok(reply.id ?? reply.run, reply.detail);
+    return until(
+      () => this.get(`/v1/runs/${reply.id ?? reply.run}`),
+      (run) => run.status !== "pending",
+    );
+  }
+
+  /**
+   * A page in a fresh browser profile. The test fails if the page throws, breaks its security
+   * policy or asks another origin for anything.
+   */
+  async open(test, path, { init, realClock, ...options } = {}) {
+    const context = await this.browser.newContext(options);
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = await context.newPage();
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => {
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        faults.push(message.text());
+    });
+    page.on(
+      "request",
+      (request) => new URL(request.url()).origin === this.url || faults.push(request.url()),
+    );
+    test.after(async () => {
+      await context.close();
+      assert.deepEqual(faults, []);
+    });
+    if (!realClock) await page.addInitScript(holdDisplayClock);
+    if (init) await page.addInitScript(init);
+    await page.goto(this.url + path);
+    return page;
+  }
+}
+
+/** Reads until the value passes, and returns it. */
+export async function until(read, passes) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const value = await read();
+    if (passes(value)) return value;
+    assert.ok(Date.now() < deadline, `still ${JSON.stringify(value)}`);
+    await new Promise((done) => setTimeout(done, 25));
+  }
+}
+
+/** Waits until the matching elements hold exactly these texts. */
+export function shows(locator, ...texts) {
+  const read = async () => (await locator.allTextContents()).map((text) => text.trim());
+  return until(read, (found) => JSON.stringify(found) === JSON.stringify(texts));
+}
+
+/** Lets the time of so many frames pass on the page's display. */
+export function elapse(page, frames) {
+  return page.evaluate(async (left) => {
+    await window.refreshAfter(0);
+    for (; left > 0; left -= 10) await window.refreshAfter((Math.min(left, 10) * 1000) / 60);
+  }, frames);
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const link = (page, name) => page.getByRole("link", { name, exact: true });
+export const readout = (page, name) => page.locator(`[data-name=${name}]`);
+export const figure = (value) => value.toLocaleString("en");
+
+/** Moves the viewer's scrubber, once the whole run has been read. */
+export async function scrub(page, frame) {
+  await page.locator(".viewer[aria-busy=false]").waitFor();
+  await page.getByRole("slider").fill(String(frame));
+  await shows(readout(page, "frame"), figure(frame));
+}
+
+/** The bytes of the file that a click saves. */
+export async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return readFileSync(await download.path());
+}
+
+export async function signIn(page) {
+  await page.getByLabel("Token").fill(ADMIN_TOKEN);
+  await page.keyboard.press("Enter");
+  await button(page, "Sign out").waitFor();
+}
+
+const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+
+/** Fails on anything serious that axe finds, or a page wider than its window, in both looks. */
+export async function assertAccessible(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
+  for (const [colorScheme, width] of [
+    ["dark", 360],
+    ["light", 1280],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 720 });
+    await page.locator(".loading").first().waitFor({ state: "detached" });
+    const faults = await page.evaluate(async () => {
+      const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+      return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) =>
+          nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+        );
+    });
+    assert.deepEqual(faults, [], `${page.url()}, ${colorScheme}`);
+    await until(
+      () => page.evaluate(() => document.documentElement.scrollWidth),
+      (wide) => wide <= width,
+    );
+  }
+}
+
+/** A game with no core for the browser, whose every run scores 7. */
+export const PLAIN_GAME = {
+  id: "tiles",
+  version: "1",
+  fps: 0,
+  buttons: ["west", "east"],
+  command: ["sh", "-c", `cat >/dev/null; echo 'RESULT {"score": 7}'`],
+};

@@ -1,0 +1,188 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import {
+  assertAccessible,
+  bot,
+  button,
+  elapse,
+  figure,
+  link,
+  PLAIN_GAME,
+  readout,
+  runjudge,
+  saved,
+  scrub,
+  shows,
+  simulate,
+  Site,
+  until,
+} from "./support.js";
+
+const site = new Site();
+const replay = simulate(bot(3, 6000, "--aim"), 1);
+let run;
+before(async () => {
+  await site.start([PLAIN_GAME]);
+  run = await site.upload("shmup", "bot", simulate(replay, 600));
+});
+after(() => site.stop());
+
+const picture = (page) => page.locator(".screen canvas").evaluate((canvas) => canvas.toDataURL());
+
+async function drop(page, name, bytes) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, bytes]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(bytes)], name));
+      return transfer;
+    },
+    [name, [...bytes]],
+  );
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+test("every seek gives the server's hash, whatever memory the key frames have", async (t) => {
+  const page = await site.open(t, `/runs/${run.id}?frame=1234`);
+  await shows(readout(page, "hash"), replay.hashes[1233]);
+  for (const budget of ["1024", "4"]) {
+    await page.getByLabel("Memory for key frames").selectOption(budget);
+    for (const frame of [6000, 16, 15, 17, 4097, 4096, 2500]) {
+      await scrub(page, frame);
+      await shows(readout(page, "hash"), replay.hashes[frame - 1]);
+    }
+    const [, every, used] = (await readout(page, "keys").textContent()).match(
+      /every (\d+) frames: ([\d.]+)/,
+    );
+    assert.equal(every === "16", budget === "1024");
+    assert.ok(Number(used) <= Number(budget));
+  }
+  await assertAccessible(page);
+});
+
+test("it steps both ways, changes speed, loops and stops at the end", async (t) => {
+  const page = await site.open(t, `/runs/${run.id}?frame=100`);
+  const at = (frame) => shows(readout(page, "frame"), figure(frame));
+  await scrub(page, 100);
+  for (const [key, frame] of [
+    ["ArrowLeft", 99],
+    ["Shift+ArrowRight", 159],
+    ["ArrowRight", 160],
+  ]) {
+    await page.keyboard.press(key);
+    await at(frame);
+  }
+  await page.keyboard.press("]");
+  await page.keyboard.press("Space");
+  await elapse(page, 10);
+  await at(180);
+
+  await page.keyboard.press("l");
+  await scrub(page, 5995);
+  await elapse(page, 30);
+  await at(20);
+  await page.keyboard.press("l");
+  await scrub(page, 5995);
+  await elapse(page, 30);
+  await at(6000);
+  await button(page, "Play").waitFor();
+});
+
+test("overlays, the outliner and the events look into a frame", async (t) => {
+  const page = await site.open(t, `/runs/${run.id}?frame=0`);
+  await scrub(page, 1500);
+  const seen = [await picture(page)];
+  for (const control of [
+    page.getByLabel("Hit boxes"),
+    page.getByLabel("Collision queries"),
+    page.getByLabel("Show player"),
+  ]) {
+    await control.click();
+    seen.push(
+      await until(
+        () => picture(page),
+        (now) => !seen.includes(now),
+      ),
+    );
+  }
+  await page.locator("summary", { hasText: "game" }).click();
+  await page
+    .locator("details", { hasText: "stage_frame" })
+    .getByRole("cell", { name: "1500" })
+    .first()
+    .waitFor();
+  await page.locator("summary", { hasText: "events" }).click();
+  await page.getByRole("button", { name: "Pincer" }).click();
+  await page.getByRole("meter", { name: "Boss health" }).waitFor();
+});
+
+test("taking over plays on from the frame, and sends nothing", async (t) => {
+  const page = await site.open(t, `/runs/${run.id}?frame=0`);
+  const writes = [];
+  page.on("request", (request) => request.method() === "GET" || writes.push(request.url()));
+  await scrub(page, 2000);
+  const watched = await picture(page);
+  await button(page, "Take over from here").click();
+  await button(page, "Resume").waitFor();
+  assert.equal(
+    await page.locator(".screen > canvas").evaluate((canvas) => canvas.toDataURL()),
+    watched,
+  );
+  await button(page, "Resume").click();
+  await elapse(page, 30);
+  await page.locator(".cabinet[data-frame='2030']").waitFor();
+  await button(page, "Back to the replay").click();
+  await shows(readout(page, "hash"), replay.hashes[1999]);
+  assert.deepEqual(writes, []);
+});
+
+test("a run is shared as a link to a frame, a clip and a replay that verifies", async (t) => {
+  const page = await site.open(t, `/runs/${run.id}?frame=0`);
+  await scrub(page, 700);
+  assert.equal(
+    runjudge(["verify", "--json", "-"], JSON.parse(await saved(page, button(page, "Replay"))))
+      .score,
+    run.score,
+  );
+  await button(page, "Share").click();
+  assert.equal(await page.getByLabel("Link").inputValue(), `${site.url}/runs/${run.id}?frame=700`);
+  await until(
+    () => page.locator("img.clip").evaluate((image) => image.naturalWidth),
+    (width) => width === 128,
+  );
+  await assertAccessible(page);
+});
+
+test("a dropped file plays in any encoding, shows where it diverges, and can be uploaded", async (t) => {
+  const packed = runjudge(["convert", "-", "--to", "packed"], simulate(bot(4, 900), 100));
+  packed.hashes[4] = "0";
+  const page = await site.open(t, "/boards/shmup");
+  await link(page, "Watch bot").waitFor();
+
+  await drop(page, "notes.json", Buffer.from('{"inputs": "5:1 x", "encoding": "rle"}'));
+  await page.getByRole("alert").filter({ hasText: "inputs" }).waitFor();
+  await drop(page, "mine.json", Buffer.from(`\ufeff${JSON.stringify(packed)}`, "utf16le"));
+  await page.getByText("agree after frame 400 and differ by frame 500").waitFor();
+  await scrub(page, 900);
+  await shows(readout(page, "score"), figure(packed.score));
+  await assertAccessible(page);
+
+  await page.getByLabel("Your name").fill("dropper");
+  await button(page, "Upload").click();
+  await link(page, "#2 on the board").waitFor();
+});
+
+test("a game with no core for the browser still shows its timeline and inputs", async (t) => {
+  const { id } = await site.upload("tiles", "mover", { score: 7, inputs: "1203" });
+  const page = await site.open(t, `/runs/${id}`);
+  for (const [frame, ...held] of [
+    [1, "west held"],
+    [2, "east held"],
+    [3],
+    [4, "west held", "east held"],
+  ]) {
+    await scrub(page, frame);
+    await shows(page.locator(".keys .held"), ...held);
+  }
+  assert.equal(await page.locator(".timeline canvas").count(), 1);
+  assert.equal(await page.locator(".screen").count(), 0);
+});
