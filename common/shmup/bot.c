@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-/* As in game.json; a test holds the two together. */
+/* As in game.json; tests/cli/test_bot.py holds the two together. */
 static const rj_layout layout = {
     .buttons = 8, .axes = 2, .axis = {{-MAX_AIM, MAX_AIM}, {-MAX_AIM, MAX_AIM}}};
 static const struct {

@@ -95,7 +95,7 @@ rj_status rj_sim_play(const rj_core *core, const rj_replay *replay, uint32_t sta
     rj_status status = rj_sim_open(&sim, core, replay, error);
     if (status == RJ_OK) {
         uint32_t every = result->hashes.every;
-        while (every && every <= replay->inputs.frames - sim.frame &&
+        while (core->hash && every && every <= replay->inputs.frames - sim.frame &&
                rj_sim_advance(&sim, sim.frame + every))
             add_hash(&result->hashes, core->hash(sim.state));
         rj_sim_advance(&sim, replay->inputs.frames);

@@ -101,6 +101,8 @@ static rj_status read_picture(int folder, uint32_t index, rj_canvas *canvas, rj_
 static rj_status add_pictures(rj_film *film, int folder, rj_error *error)
 {
     uint32_t frames = film->window.to - film->window.from;
+    if (frames == 0)
+        return rj_fail(error, RJ_NOT_FOUND, "the run has no frames to show");
     uint32_t count = count_pictures(folder, frames > film->length ? frames : film->length);
     if (count == 0)
         return rj_fail(
@@ -123,8 +125,6 @@ static rj_status add_pictures(rj_film *film, int folder, rj_error *error)
 rj_status rj_clip_gather(const rj_clip_drawing *drawing, uint32_t fps,
                          const rj_clip_request *request, rj_buffer *out, rj_error *error)
 {
-    if (drawing->window.to <= drawing->window.from)
-        return rj_fail(error, RJ_NOT_FOUND, "the run has no frames to show");
     int folder = open(drawing->folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0)
         return rj_fail(error, RJ_VERIFIER_FAILED, "the clip's folder: %s", strerror(errno));

@@ -27,7 +27,8 @@ def multiply(file: Path, players: int) -> None:
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -400000;
             CREATE TEMP TABLE crowd AS
-            WITH RECURSIVE each(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM each LIMIT {players - 1})
+            WITH RECURSIVE each(n) AS
+                (SELECT 1 UNION ALL SELECT n + 1 FROM each LIMIT {players - 1})
             SELECT n, {SCORE} AS points, {NAME} AS called FROM each;
         """)
         copy_rows(database, "players", {"number": "n", "name": "called", "skeleton": "called"})

@@ -49,7 +49,7 @@ class Lab:
     def report(self, what: str, figure: float, unit: str = "", *, least: float | None = None,
                most: float | None = None) -> None:
         def text(number: float) -> str:
-            return f"{number:,.{0 if number >= 100 else 2}f}{unit}"
+            return f"{number:,.{0 if number >= 100 or number == int(number) else 2}f}{unit}"
 
         verdict = ""
         if (target := most if least is None else least) is not None:

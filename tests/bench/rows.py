@@ -49,8 +49,9 @@ def minute(lab: Lab) -> None:
     """One-minute runs, verified and on disk, 32 connections"""
     def bare_on_both_cores() -> float:
         with ThreadPoolExecutor(2) as cores:
-            loops = cores.map(lambda _: lab.micro("step", "vector", MINUTE, lab.size(400)), range(2))
-            return sum(loop["rate"] for loop in loops) / MINUTE
+            loops = [cores.submit(lab.micro, "step", "vector", MINUTE, lab.size(400))
+                     for _ in range(2)]
+            return sum(loop.result()["rate"] for loop in loops) / MINUTE
 
     lines = lab.uploads(MINUTE, lab.size(4000))
     bare, served = lab.in_turn(bare_on_both_cores, lambda: lab.upload_rate(lines, CONNECTIONS))
@@ -189,8 +190,8 @@ def packed(lab: Lab) -> None:
     lab.report("decoding 30 minutes of buttons", decoding, " ms", most=5)
 
     noise = "".join(random.Random(1).choices("0123456789ABCDEFGHIJKLMNOPQRSTUV", k=20000))
-    excess = max(encoded_size({"inputs": text}, "packed") - encoded_size({"inputs": text}, "deflate")
-                 for text in ("0", "0" * 100000, noise, noise[:500] * 200))
+    awkward = [{"inputs": text} for text in ("0", "0" * 100000, noise, noise[:500] * 200)]
+    excess = max(encoded_size(each, "packed") - encoded_size(each, "deflate") for each in awkward)
     lab.report("most above deflate: idle, random and looped inputs", excess, " bytes", most=4)
 
     inputs = ROOT.parent / "shared" / "inputs"
