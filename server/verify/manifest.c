@@ -114,6 +114,12 @@ static rj_status read_word(const json_t *item, size_t index, rj_spec *spec, rj_e
     return index > 0 || word[0] ? RJ_OK : invalid(error, "it is empty");
 }
 
+static rj_status read_readable(const json_t *item, size_t index, rj_spec *spec, rj_error *error)
+{
+    (void)index;
+    return read_word(item, 0, spec, error);
+}
+
 static rj_status read_lists(const json_t *document, rj_spec *spec, rj_error *error)
 {
     static const struct {
@@ -123,7 +129,7 @@ static rj_status read_lists(const json_t *document, rj_spec *spec, rj_error *err
     } lists[] = {
         {"buttons", RJ_MAX_BUTTONS, read_button},     {"axes", RJ_MAX_AXES, read_axis},
         {"start", RJ_MAX_START, read_start},          {"stats", RJ_MAX_STATS, read_stat},
-        {"command", RJ_MAX_COMMAND_WORDS, read_word}, {"read", RJ_MAX_COMMAND_WORDS, read_word},
+        {"command", RJ_MAX_COMMAND_WORDS, read_word}, {"read", RJ_MAX_COMMAND_WORDS, read_readable},
     };
     if (!rj_field(document, "buttons"))
         return invalid(error, "`buttons` is missing");

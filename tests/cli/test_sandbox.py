@@ -283,13 +283,30 @@ def test_as_an_ordinary_user(act, expected):
     assert not trespass.named(mark)
 
 
+def test_the_server_says_what_the_kernel_lacks(tmp_path):
+    """A user with no identity in its namespace may make no other, as in most containers."""
+    need("namespaces")
+    unmapped = ["unshare", "--user"]
+    if subprocess.run([*unmapped, "true"], capture_output=True).returncode != 0:
+        unmapped = []
+        if "namespaces" not in lacking():
+            pytest.skip("there is no way to take namespaces away here")
+    folder = trespass.install(tmp_path, "command", "read", tmp_path / "server/data/admin-token")
+    server = Server(tmp_path / "server", "--games", folder, prefix=unmapped).start()
+    try:
+        assert "sandbox: no namespaces (" in server.log
+        server.upload(trespass.REPLAY, "trespass").expect(201)
+    finally:
+        server.stop()
+
+
 ENGINES = {
     "godot3-server": (["godot3-server", "-s", "main.gd"], "main.gd",
                       'extends SceneTree\nfunc _init():\n\tprint(\'RESULT {"score": 7}\')\n'
                       '\tquit()\n'),
     "luajit": (["luajit", "main.lua"], "main.lua", "print('RESULT {\"score\": 7}')"),
     "node": (["node", "main.js"], "main.js", "console.log('RESULT {\"score\": 7}')"),
-    "mcs": (["sh", "-c", 'mcs -out:"$HOME/a.exe" main.cs && mono "$HOME/a.exe"'], "main.cs",
+    "mcs": (["mono", "main.exe"], "main.cs",
             "class A { static void Main() { System.GC.Collect(); "
             'System.Console.WriteLine("RESULT {\\"score\\": 7}"); } }'),
     "love": (["xvfb-run", "love", "."], "main.lua",
@@ -309,5 +326,7 @@ def test_engines_run_inside(tmp_path, engine, without):
         pytest.skip("a display needs namespaces, which this machine lacks")
     folder = write_manifest(tmp_path, command=command, timeout=100)
     (folder / file).write_text(source)
+    if engine == "mcs":
+        subprocess.run(["mcs", file], cwd=folder, check=True)
     [verdict] = verdicts(folder, without)
     assert verdict["score"] == 7, verdict
