@@ -6,18 +6,20 @@ import itertools
 import json
 import random
 import shutil
+import sqlite3
 import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import crowd
-from harness import PROGRAM, Server
+from harness import PROGRAM, Server, bot
+from harness.fill import fill, player_ids
 from peers import output
 
 TOOLS = PROGRAM.parent / "bench"
 BOARD = "/v1/boards/bench"
+ENDLESS = {"lives": 255, "loops": 99}  # the start that micro.c plays from
 
 # In frames.
 SHORT, MINUTE, HALF_HOUR = 120, 3600, 108000
@@ -94,7 +96,7 @@ class Lab:
     def empty_server(self, workers: int = 2) -> Iterator[Server]:
         folder = self.new_folder()
         with self.serving(folder, workers) as server:
-            server.put_board("bench", start={"lives": 255, "loops": 99})
+            server.put_board("bench", start=ENDLESS)
             yield server
         shutil.rmtree(folder)
 
@@ -106,20 +108,20 @@ class Lab:
 
     @functools.cache
     def crowded_folder(self, players: int) -> Path:
+        """Generated rows, as uploading a million would take most of the benchmark's time. They
+        are only the ground that reads and real uploads are measured on."""
         folder = self.new_folder()
         with self.serving(folder) as server:
-            server.put_board("bench", start={"lives": 255, "loops": 99})
-            self.load(server, self.uploads(SHORT + 1, 1), 1)
-        [database] = (file for file in server.data.iterdir() if file.suffix in (".db", ".sqlite"))
-        crowd.multiply(database, players)
+            server.put_board("bench", start=ENDLESS)
+            fill(server, players - 1, "bench", bot(frames=SHORT, start=ENDLESS))
+        [file] = server.data.glob("*.db")
+        with contextlib.closing(sqlite3.connect(file)) as database, database:
+            database.execute("INSERT INTO sketches (board, sketch, run) "
+                             "SELECT board, random() AS sketch, run FROM bests ORDER BY sketch")
         return folder
 
-    def around_paths(self, server: Server, count: int) -> list[str]:
+    @staticmethod
+    def around_paths(server: Server, count: int) -> list[str]:
         """Requests for the pages around players drawn from the whole board."""
-        players, query = [], {"limit": 1000}
-        while query.get("cursor", True):
-            page = server.get(f"{BOARD}/entries", query=query).expect(200).json
-            players += (entry["player"]["id"] for entry in page["entries"])
-            query["cursor"] = page["next"]
         return [f"{BOARD}/entries?around={player}"
-                for player in random.Random(1).choices(players, k=count)]
+                for player in random.Random(1).choices(player_ids(server, "bench"), k=count)]
