@@ -2,21 +2,6 @@
 
 #include "server/cli/admin/admin.h"
 
-#pragma weak rj_command_serve
-#pragma weak rj_command_verify
-#pragma weak rj_command_simulate
-#pragma weak rj_command_convert
-#pragma weak rj_command_inspect
-#pragma weak rj_command_bot
-#pragma weak rj_command_clip
-#pragma weak rj_command_game_new
-#pragma weak rj_command_game_check
-#pragma weak rj_command_backup
-#pragma weak rj_command_restore
-#pragma weak rj_command_check
-#pragma weak rj_command_export
-#pragma weak rj_command_import
-
 static const rj_command *const commands[] = {
     &rj_command_serve,      &rj_command_verify, &rj_command_simulate, &rj_command_convert,
     &rj_command_inspect,    &rj_command_bot,    &rj_command_clip,     &rj_command_game_new,
@@ -26,8 +11,7 @@ static const rj_command *const commands[] = {
 
 const rj_command *rj_command_at(size_t index)
 {
-    for (size_t i = 0; i < RJ_COUNT(commands); i++)
-        if (commands[i] && index-- == 0)
-            return commands[i];
-    return rj_admin_command_at(index);
+    if (index < RJ_COUNT(commands))
+        return commands[index];
+    return rj_admin_command_at(index - RJ_COUNT(commands));
 }

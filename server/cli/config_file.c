@@ -4,6 +4,7 @@
 
 #include <ini.h>
 #include <string.h>
+#include <unicode/ucnv.h>
 
 /* Debian's inih can be tuned as it runs. Elsewhere these are absent, and its defaults hold. */
 extern int ini_max_line __attribute__((weak));
@@ -95,11 +96,34 @@ static rj_status parse(reader *file)
     return file->status;
 }
 
+/* As Notepad and PowerShell may save it. */
+static rj_status convert_from_utf16(const char *path, rj_buffer *contents, rj_error *error)
+{
+    const char *text = rj_buffer_text(contents);
+    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0)
+        return RJ_OK;
+    rj_buffer utf8 = {0};
+    char *room = rj_buffer_reserve(&utf8, 2 * contents->size);
+    if (!room)
+        return rj_fail_memory(error);
+    UErrorCode failure = U_ZERO_ERROR;
+    int32_t size = ucnv_convert("UTF-8", "UTF-16", room, (int32_t)(2 * contents->size), text,
+                                (int32_t)contents->size, &failure);
+    rj_buffer_commit(&utf8, U_SUCCESS(failure) ? (size_t)size : 0);
+    rj_buffer_free(contents);
+    *contents = utf8;
+    if (U_FAILURE(failure))
+        return rj_fail(error, RJ_INVALID_REQUEST, "%s: bad UTF-16", path);
+    return RJ_OK;
+}
+
 rj_status rj_settings_read_file(const char *path, unsigned uses, rj_settings *settings,
                                 rj_buffer *texts, rj_error *error)
 {
     rj_buffer contents = {0};
     rj_status status = rj_file_read(path, RJ_MAX_CONFIG, &contents, error);
+    if (status == RJ_OK)
+        status = convert_from_utf16(path, &contents, error);
     if (status == RJ_OK) {
         const char *text = rj_buffer_text(&contents);
         reader file = {.next = text,

@@ -44,7 +44,7 @@ void rj_help_list(FILE *out, const char *group)
         if (group ? rj_command_in_group(command, group) : !rj_command_in_group(command, "admin"))
             print_row(out, "", command->name, command->arguments, command->summary);
     if (!group)
-        print_row(out, "", "admin", "...", "manage a running server");
+        print_row(out, "", "admin", "...", "Manage a running server");
     fputs(
         "\n`runjudge COMMAND --help` lists a command's flags; `runjudge --version`, the version.\n",
         out);

@@ -43,7 +43,8 @@ def test_runs_and_decisions(server, admin, bot):
     heading, bob, yamada, _ = admin("runs", "--status", "held").stdout.splitlines()
     assert heading.index("STATUS") == bob.index("held") == yamada.index("held") + len("山田")
     assert "--cursor" in admin("runs", "--limit", 2).stderr
-    assert [run["id"] for run in admin("runs", "--limit", 2, "--all", "--json").json["runs"]] == ids[::-1]
+    everything = admin("runs", "--limit", 2, "--all", "--json").json["runs"]
+    assert [run["id"] for run in everything] == ids[::-1]
     sheet = admin("queue", "--limit", 1, "--all", "--csv").stdout
     rows = csv.DictReader(io.StringIO(sheet.removeprefix("\ufeff")))
     assert sorted(row["id"] for row in rows) == sorted(ids)

@@ -53,7 +53,8 @@ def test_every_admin_route_needs_the_token_and_allows_no_other_origin(server):
                 reply = server.request(method.upper(), re.sub("[{}]", "", path), token=token)
                 assert reply.expect(401, "unauthorized").headers["WWW-Authenticate"] == "Bearer"
                 assert "Access-Control-Allow-Origin" not in reply.headers
-    server.get("/v1/admin/runs", headers={"Authorization": f"bearer  {server.admin_token} "}).expect(200)
+    untidy = {"Authorization": f"bearer  {server.admin_token} "}
+    server.get("/v1/admin/runs", headers=untidy).expect(200)
     for disguise in "//v1/admin/runs", "/v1/%61dmin/runs", "/v1/admin/runs/":
         server.get(disguise).expect(401)
 

@@ -4,20 +4,10 @@ import json
 import re
 import socket
 import ssl
-import subprocess
 
 import pytest
 
 from harness import runjudge, wait_until
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "
-                   "/CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem".split(),
-                   cwd=folder, check=True, capture_output=True)
-    return folder / "cert.pem", folder / "key.pem"
 
 
 def line_of(server, reply):
@@ -68,7 +58,8 @@ def test_metrics(server, bot):
     assert metrics["runjudge_frames_played_total"] >= replay["frames"]
     assert metrics["runjudge_queue_depth"] == 0
     buckets = [value for name, value in metrics.items() if "write_seconds_bucket" in name]
-    assert buckets == sorted(buckets) and buckets[-1] == metrics["runjudge_http_write_seconds_count"]
+    assert buckets == sorted(buckets)
+    assert buckets[-1] == metrics["runjudge_http_write_seconds_count"]
 
 
 @pytest.mark.sqlite_only
@@ -98,7 +89,8 @@ def test_what_cannot_be_served_is_refused_with_its_cause(tmp_path, certificate):
             (["--tls-cert", certificate[0]], "private key"),
             (["--tls-cert", tmp_path / "absent.pem"], "absent.pem"),
         ]:
-            done = runjudge("serve", "--data", tmp_path, "--listen", "127.0.0.1:0", *flags, status=2)
+            done = runjudge("serve", "--data", tmp_path, "--listen", "127.0.0.1:0", *flags,
+                            status=2)
             assert cause in done.stderr
 
 
@@ -121,8 +113,8 @@ def test_a_link_to_a_run_unfurls_as_far_as_anybody_may_see_it(start_server, bot)
     server.put_board("open", title="<b>\"bold\" & 'more'</b>")
     run = server.upload(bot(), "open").expect(201).json
     page = server.get(f"/runs/{run['id']}").text
-    title = f"ada scored {run['score']} on &#60;b&#62;&#34;bold&#34; &#38; &#39;more&#39;&#60;/b&#62;"
-    assert f'"og:title" content="{title}"' in page
+    title = "&#60;b&#62;&#34;bold&#34; &#38; &#39;more&#39;&#60;/b&#62;"
+    assert f'"og:title" content="ada scored {run["score"]} on {title}"' in page
     assert f'"og:image" content="https://scores.example/v1/runs/{run["id"]}/clip.png"' in page
     server.put_board("open", replays="private")
     page = server.get(f"/runs/{run['id']}").text

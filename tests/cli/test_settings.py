@@ -19,7 +19,8 @@ def chosen(tmp_path):
     """The games folder that the settings come to, which an error names because it is absent."""
     def run(*flags, config=None, **env):
         if config is not None:
-            (tmp_path / "a.ini").write_bytes(config if isinstance(config, bytes) else config.encode())
+            saved = config if isinstance(config, bytes) else config.encode()
+            (tmp_path / "a.ini").write_bytes(saved)
             flags += ("--config", "a.ini")
         return runjudge("verify", "-", *flags, input={"score": 0, "inputs": ""}, env=env,
                         cwd=tmp_path, status=2).stderr
@@ -58,7 +59,8 @@ def test_a_bad_config_file(chosen, config, cause):
 
 
 @pytest.mark.parametrize("words, cause", [
-    ("", "Usage"), ("dance", 'no command "dance"'), ("game", "game new"), ("admin x", 'command "x"'),
+    ("", "Usage"), ("dance", 'no command "dance"'), ("game", "game new"),
+    ("admin x", 'command "x"'),
     ("verify", "needs FILE"), ("bot extra", '"extra"'), ("bot --workers 1", "no flag --workers"),
     ("bot -x", "no flag -x"), ("bot --seed", "--seed needs a value"),
     ("verify --json=1 a", "takes no value"), ("serve --workers 257", "from 0 to 256"),
@@ -78,7 +80,8 @@ def test_a_bad_variable_is_named(chosen):
 @pytest.mark.parametrize("password", ["hunter2", "hunter2%zz"])
 def test_a_database_password_is_not_printed(tmp_path, password):
     url = f"postgres://ada:{password}@/scores?host={tmp_path}/absent"
-    assert "hunter2" not in runjudge("serve", "--data", tmp_path, "--database", url, status=2).stderr
+    done = runjudge("serve", "--data", tmp_path, "--database", url, status=2)
+    assert "hunter2" not in done.stderr
 
 
 def test_output_that_cannot_be_written_is_an_error():

@@ -41,8 +41,11 @@ def shape(value, key=None):
     return value if key in ENUMERATED and isinstance(value, str) else type(value)
 
 
-PATTERNS = {path: re.compile(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(path).replace(r"\{call\}", ".+")))
-            for path in DOCUMENT["paths"]}
+def pattern_of(path):
+    return re.compile(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(path).replace(r"\{call\}", ".+")))
+
+
+PATTERNS = {path: pattern_of(path) for path in DOCUMENT["paths"]}
 
 
 def find_operation(method, path):
@@ -72,5 +75,5 @@ def check(method, path, reply):
     if seen and seen not in validated:
         errors = jsonschema.Draft202012Validator(strict(schema)).iter_errors(reply.json)
         error = jsonschema.exceptions.best_match(errors)
-        assert not error, f"against schema/openapi.json, {error.json_path}: {error.message}: {reply}"
+        assert not error, f"schema/openapi.json, {error.json_path}: {error.message}: {reply}"
         validated.add(seen)

@@ -13,7 +13,7 @@ from .program import PATIENCE, PROGRAM, assert_no_sanitizer_report, environment,
 
 
 class Server:
-    def __init__(self, folder, *flags, database=None, env=None, prefix=()):
+    def __init__(self, folder, *flags, database=None, env=None, prefix=(), program=PROGRAM):
         """Later flags beat earlier ones, so `flags` may override any that are set here.
 
         `prefix` is a command that ends by executing the server, such as prlimit.
@@ -25,6 +25,7 @@ class Server:
         self.flags = list(flags)
         self.env = dict(env or {})
         self.prefix = list(prefix)
+        self.program = program
         self.process = None
         self.url = None
         self.tls = None
@@ -39,8 +40,9 @@ class Server:
         return ["--data", self.data, *(["--database", self.database] if self.database else [])]
 
     def start(self):
-        command = [*self.prefix, PROGRAM, "serve", *self.storage_flags, "--listen", "127.0.0.1:0",
-                   "--rate-limit", "off", "--workers", 2, "--test-clock", self.clock, *self.flags]
+        command = [*self.prefix, self.program, "serve", *self.storage_flags,
+                   "--listen", "127.0.0.1:0", "--rate-limit", "off", "--workers", 2,
+                   "--test-clock", self.clock, *self.flags]
         with open(self.folder / "stdout", "wb") as out, open(self.folder / "stderr", "ab") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL,
                                             stdout=out, stderr=log, env=environment(self.env))

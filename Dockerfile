@@ -1,0 +1,24 @@
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /src
+COPY scripts/packages scripts/
+RUN scripts/packages build
+COPY . .
+RUN make -j"$(nproc)" deb
+
+FROM ${BASE}
+COPY --from=build /src/build/runjudge_*.deb /tmp/
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends /tmp/runjudge_*.deb curl \
+    && rm -rf /tmp/runjudge_*.deb /var/lib/apt/lists/* \
+    && install -d -m 700 -o 10001 -g 10001 /data \
+    && install -d /games
+USER 10001:10001
+ENV RUNJUDGE_DATA=/data RUNJUDGE_GAMES=/games RUNJUDGE_LISTEN=0.0.0.0:8080
+VOLUME /data
+EXPOSE 8080
+HEALTHCHECK --interval=30s --timeout=5s \
+    CMD curl -fsS --noproxy '*' "http://127.0.0.1:${RUNJUDGE_LISTEN##*:}/readyz" || exit 1
+ENTRYPOINT ["runjudge"]
+CMD ["serve"]

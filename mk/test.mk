@@ -1,0 +1,87 @@
+# Running, testing and linting. run, test, lint and sanitize install the packages that they lack,
+# and then call make again, since the build looks for its libraries as it starts.
+JOBS ?= $(shell nproc)
+# Debian's own, which sees Debian's pytest.
+PYTHON ?= /usr/bin/python3
+PYTEST = RUNJUDGE=$(abspath $(PROGRAM)) $(PYTHON) -B -m pytest -q -n $(JOBS) --dist loadfile
+API_TESTS ?= tests/cli tests/api
+MAKEFLAGS += --no-print-directory
+
+.PHONY: run test test-api test-postgres test-cluster test-cheats test-sdk
+run:
+	@scripts/packages build
+	@$(MAKE) -j$(JOBS) all
+	@exec $(PROGRAM) serve --demo $(ARGS)
+
+test:
+	@scripts/packages test
+	@$(MAKE) -j$(JOBS) all unit-programs golden
+	@$(MAKE) -j1 unit test-api test-postgres test-cluster test-cheats test-sdk test-package \
+		test-browser
+
+test-api: $(PROGRAM)
+	$(PYTEST) $(API_TESTS)
+
+test-postgres: $(PROGRAM)
+	RUNJUDGE_TEST_DATABASE=postgres $(PYTEST) -m 'not sqlite_only' tests/api
+
+test-cluster test-cheats test-sdk: test-%: $(PROGRAM)
+	$(PYTEST) tests/$*
+
+# ---- Sanitizers: a report fails the test that caused it ----
+
+SANITIZED = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+ASAN = BUILD=$(BUILD)/asan CFLAGS='$(SANITIZED) -fsanitize=address,undefined'
+TSAN = BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZED) -fsanitize=thread'
+# Older sanitizers cannot place their shadow memory under newer kernels' randomised addresses.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+
+.PHONY: sanitize sanitize-address sanitize-thread unit-programs
+sanitize:
+	@scripts/packages test
+	@$(MAKE) -j1 sanitize-address sanitize-thread
+
+unit-programs: $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+
+sanitize-address:
+	@$(MAKE) -j$(JOBS) $(ASAN) all unit-programs
+	@$(FIXED_ADDRESSES) $(MAKE) -j1 $(ASAN) unit test-api
+
+sanitize-thread:
+	@$(MAKE) -j$(JOBS) $(TSAN) all
+	@$(FIXED_ADDRESSES) $(MAKE) -j1 $(TSAN) test-api API_TESTS=tests/api
+
+# ---- Lint ----
+
+C_FILES = $(sort $(shell find common server sdk tests -type f -name '*.[ch]'))
+SCRIPTS = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci packaging scripts sdk tests)
+PYTHON_SOURCES = $(shell find common packaging scripts sdk server -type f -name '*.py')
+# The analyser follows this many steps in a function: a tenth of its default, which takes minutes.
+TIDY_FLAGS = -std=c17 $(INCLUDES) $(WARNINGS) -Werror -DENCODING='"rle"' \
+	-Xclang -analyzer-config -Xclang max-nodes=20000
+
+.PHONY: lint lint-format lint-c lint-python lint-shell format
+lint:
+	@scripts/packages lint
+	@$(MAKE) -j$(JOBS) WERROR=1 lint-format lint-python lint-shell lint-js lint-sdk lint-c
+
+format:
+	@clang-format -i $(C_FILES)
+
+lint-format:
+	@echo clang-format
+	@clang-format --dry-run -Werror $(C_FILES)
+
+# tidy/FILE checks one file, with clang's own warnings as errors too.
+lint-c: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+tidy/tests/%: TIDY_FLAGS += -Wno-conversion
+tidy/%: always
+	@echo "clang-tidy $*"
+	@report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
+
+lint-python:
+	$(PYTHON) -m flake8
+	$(if $(PYTHON_SOURCES),$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES))
+
+lint-shell:
+	shellcheck $(SCRIPTS)
