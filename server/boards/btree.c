@@ -39,6 +39,8 @@ static bool is_below(const rj_btree_key *left, const rj_btree_key *right)
 static uint32_t find_slot(const node *in, const rj_btree_key *key)
 {
     uint32_t low = in->leaf ? 0 : 1, high = in->used;
+    if (low < high && is_below(&in->keys[high - 1], key)) /* as it is while players are loaded */
+        low = high;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (in->leaf ? is_below(&in->keys[middle], key) : !is_below(key, &in->keys[middle]))
@@ -145,6 +147,21 @@ bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
         return false;
     tree->size++;
     return true;
+}
+
+static int compare(const void *left, const void *right)
+{
+    return is_below(left, right) ? -1 : 1;
+}
+
+bool rj_btree_add_all(rj_btree *tree, rj_btree_key *keys, size_t count)
+{
+    size_t added = 0;
+    if (count > 1)
+        qsort(keys, count, sizeof *keys, compare);
+    while (added < count && rj_btree_add(tree, &keys[added]))
+        added++;
+    return added == count;
 }
 
 static void drop_child(node *branch, uint32_t slot)

@@ -19,6 +19,8 @@ typedef struct {
 
 /* `key` is not in the tree yet. False, with the same keys as before, when out of memory. */
 bool rj_btree_add(rj_btree *tree, const rj_btree_key *key);
+/* As that for each of `keys`, which it sorts first: in order, they miss the cache far less. */
+bool rj_btree_add_all(rj_btree *tree, rj_btree_key *keys, size_t count);
 /* `position` is below the tree's size. */
 void rj_btree_remove(rj_btree *tree, size_t position);
 /* How many keys are below `key`. */

@@ -148,7 +148,7 @@ typedef struct {
 static bool add_best(const rj_best *best, void *context)
 {
     snapshot *read = context;
-    read->whole = rj_ranks_add(&read->ranks, best);
+    read->whole = rj_ranks_load(&read->ranks, best);
     return read->whole;
 }
 
@@ -161,7 +161,7 @@ static rj_status read_snapshot(rj_db *db, void *context, rj_error *error)
         return status;
     read->ranks.ranking = rj_board_ranking(&read->board);
     rj_store_each_best(db, read->board.number, read->ranks.period, add_best, read);
-    return read->whole ? RJ_OK : rj_fail_memory(error);
+    return read->whole && rj_ranks_end_loading(&read->ranks) ? RJ_OK : rj_fail_memory(error);
 }
 
 static bool apply_backlog(rj_ladder *ladder)

@@ -3,6 +3,10 @@
  * first has the lower number. `by_player` has the player in front, to find that key. */
 #include "server/boards/ranks.h"
 
+enum {
+    LOAD_BYTES = 4000000 /* sorted at a time: several keys for each leaf of a million */
+};
+
 /* Its own inverse. */
 static int64_t turn(int64_t metric, bool ascending)
 {
@@ -44,11 +48,33 @@ static bool find_key(const rj_ranks *ranks, int64_t player, rj_btree_key *key, s
     return found[0] == player;
 }
 
-bool rj_ranks_add(rj_ranks *ranks, const rj_best *best)
+static bool add_player(rj_ranks *ranks, const rj_btree_key *key)
+{
+    rj_btree_key player_first = {{key->part[3], key->part[0], key->part[1], key->part[2]}};
+    return rj_btree_add(&ranks->by_player, &player_first);
+}
+
+static bool flush_loading(rj_ranks *ranks)
+{
+    rj_buffer *keys = &ranks->loading;
+    bool added = !keys->failed && rj_btree_add_all(&ranks->by_rank, (rj_btree_key *)keys->data,
+                                                   keys->size / sizeof(rj_btree_key));
+    rj_buffer_clear(keys);
+    return added;
+}
+
+bool rj_ranks_load(rj_ranks *ranks, const rj_best *best)
 {
     rj_btree_key key = rank_key(ranks, best);
-    rj_btree_key player_first = {{key.part[3], key.part[0], key.part[1], key.part[2]}};
-    return rj_btree_add(&ranks->by_rank, &key) && rj_btree_add(&ranks->by_player, &player_first);
+    rj_buffer_add(&ranks->loading, &key, sizeof key);
+    return add_player(ranks, &key) && (ranks->loading.size < LOAD_BYTES || flush_loading(ranks));
+}
+
+bool rj_ranks_end_loading(rj_ranks *ranks)
+{
+    bool added = flush_loading(ranks);
+    rj_buffer_free(&ranks->loading);
+    return added;
 }
 
 bool rj_ranks_set(rj_ranks *ranks, const rj_best *best)
@@ -59,13 +85,15 @@ bool rj_ranks_set(rj_ranks *ranks, const rj_best *best)
         rj_btree_remove(&ranks->by_player, position);
         rj_btree_remove(&ranks->by_rank, rj_btree_position(&ranks->by_rank, &old));
     }
-    return best->run == 0 || rj_ranks_add(ranks, best);
+    rj_btree_key key = rank_key(ranks, best);
+    return best->run == 0 || (add_player(ranks, &key) && rj_btree_add(&ranks->by_rank, &key));
 }
 
 void rj_ranks_free(rj_ranks *ranks)
 {
     rj_btree_free(&ranks->by_rank);
     rj_btree_free(&ranks->by_player);
+    rj_buffer_free(&ranks->loading);
 }
 
 rj_place rj_ranks_find(const rj_ranks *ranks, int64_t player)

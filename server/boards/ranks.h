@@ -10,6 +10,7 @@ typedef struct {
     rj_ranking ranking;
     int64_t period;
     rj_btree by_rank, by_player;
+    rj_buffer loading; /* keys on their way into `by_rank` */
 } rj_ranks;
 
 typedef struct {
@@ -47,8 +48,9 @@ typedef struct {
 
 /* Sets a player's best; run 0 takes it away. After false (out of memory), free the ranks. */
 bool rj_ranks_set(rj_ranks *ranks, const rj_best *best);
-/* As that, and faster, for a player who has none. */
-bool rj_ranks_add(rj_ranks *ranks, const rj_best *best);
+/* Fills empty ranks quickly: one call for each player, and then one to end it. False likewise. */
+bool rj_ranks_load(rj_ranks *ranks, const rj_best *best);
+bool rj_ranks_end_loading(rj_ranks *ranks);
 void rj_ranks_free(rj_ranks *ranks);
 
 /* Rank 0 and run 0 for a player who has no entry. */

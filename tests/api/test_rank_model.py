@@ -125,9 +125,9 @@ def test_ranks_agree_with_a_sorted_list_after_every_step(own_tally_server):
     history = History(own_tally_server)
     weights = {history.upload: 840, history.remove_or_restore: 110, history.ban_or_unban: 25,
                history.erase: 10, history.change_rules: 8, history.next_day: 3, history.restart: 4}
-    steps = [history.upload] * 50 + history.chance.choices([*weights], [*weights.values()], k=STEPS)
-    assert set(steps) == set(weights)
-    for step in steps:
+    steps = [step for step, weight in weights.items() for _ in range(weight * STEPS // 1000)]
+    history.chance.shuffle(steps)
+    for step in [history.upload] * 50 + steps:
         history.check(step())
     for period in history.periods:
         history.check(period)

@@ -178,3 +178,37 @@ def test_paging_goes_to_any_depth(own_tally_server):
     assert [row for page in down for row in rows_of(page)] == expected
     up = list(pages(server, "tally", "prev", limit=999, cursor=down[-2]["next"]))
     assert [row for page in reversed(up) for row in rows_of(page)] == expected
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("damage", [
+    "UPDATE installation SET last_change = last_change + 100000",
+    "UPDATE installation SET last_change = 0",
+], ids=["fallen off the end", "gone back"])
+def test_memory_loads_anew_when_it_cannot_follow_the_log(own_tally_server, damage):
+    board = Table(own_tally_server)
+    board.add("ada", 9)
+    board.add("bob", 5)
+    assert len(board.rows()) == 2
+    [path] = own_tally_server.data.glob("*.db")
+    with contextlib.closing(sqlite3.connect(path, timeout=300)) as db, db:
+        db.execute("DELETE FROM bests WHERE value = 9")
+        db.execute("DELETE FROM changes")
+        db.execute(damage)
+    board.add("eve", 1)
+    assert board.rows() == [(1, "bob", 5), (2, "eve", 1)]
+
+
+@pytest.mark.sqlite_only
+def test_the_log_is_bounded(own_tally_server):
+    server = own_tally_server
+    board = Table(server)
+    server.stop()
+    [path] = server.data.glob("*.db")
+    with contextlib.closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE installation SET last_change = (1 << 20) - 1")
+    server.start()
+    board.add("ada", 1)
+    server.stop()
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT number FROM changes").fetchall() == [(1 << 20,)]
