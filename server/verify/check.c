@@ -13,6 +13,7 @@
 enum {
     CLOCK_GAP_MS = 1100, /* so that a clock of whole seconds has moved */
     LONGEST_HOLD = 30,
+    MOST_TRIES = 16, /* at a random run that the game does not refuse */
 };
 
 typedef struct {
@@ -158,19 +159,31 @@ static void note_result(checker *c, const rj_job *job)
     c->stats_known |= result->stats_known;
 }
 
-/* A game that refuses a random move is tested on what comes before it. */
+/* A game that refuses a random move is tested on what comes before it, or on another first move. */
+static bool avoid_refusal(checker *c, trial *t)
+{
+    rj_inputs *inputs = &t->random.inputs;
+    uint32_t refused = t->first.result.frames; /* a command does not say, so it is the last */
+    uint32_t kept = refused > 0 && refused < inputs->frames ? refused - 1 : inputs->frames / 3;
+    rj_inputs_cut(inputs, kept);
+    if (kept > 0)
+        return true;
+    int32_t row[RJ_MAX_LANES];
+    rj_error ignored;
+    random_row(c, &inputs->layout, true, row);
+    return rj_inputs_append(inputs, row, 1, &ignored) == RJ_OK;
+}
+
 static void play_first(checker *c, trial *t, const rj_replay *replay)
 {
     t->first =
         (rj_job){.game = c->check->game, .replay = replay, .hash_every = 1, .task = RJ_TASK_FIRST};
     t->sound = true;
     c->check->replays++;
-    while (play(c, t, &t->first, NULL) && t->first.result.outcome == RJ_ILLEGAL &&
-           replay == &t->random && replay->inputs.frames > 1) {
-        uint32_t refused = t->first.result.frames, frames = replay->inputs.frames;
-        rj_inputs_cut(&t->random.inputs,
-                      refused > 1 && refused < frames ? refused - 1 : frames / 3 + (frames < 3));
-    }
+    for (int tries = 1; play(c, t, &t->first, NULL) && t->first.result.outcome == RJ_ILLEGAL;
+         tries++)
+        if (replay != &t->random || tries == MOST_TRIES || !avoid_refusal(c, t))
+            break;
     t->first_ended = rj_clock_ticks();
     if (t->sound)
         note_result(c, &t->first);

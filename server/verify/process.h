@@ -10,8 +10,9 @@
 #define RJ_ROLE_WORKER_NAME "runjudge-worker" /* plays run after run of the built-in game */
 #define RJ_ROLE_KEEPER_NAME "runjudge-keeper" /* builds a sandbox, and clears it away */
 #define RJ_ROLE_HOST_NAME "runjudge-host"     /* in a sandbox: loads a library, forks for a run */
-#define RJ_ROLE_GATHER_NAME "runjudge-gather" /* makes a clip of the pictures that a command drew  \
-                                               */
+#define RJ_ROLE_GATHER_NAME                                                                        \
+    "runjudge-gather" /* makes a clip of the pictures that a command drew                          \
+                       */
 
 /* The descriptors that they start with, after the standard three. */
 enum {

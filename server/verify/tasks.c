@@ -84,14 +84,14 @@ static uint64_t hash_bytes(const void *state)
     return hash;
 }
 
-/* Steps a snapshot and throws it away, which shows what a core keeps outside its state. Then takes
- * the real step at another address with the first spoilt, which shows a pointer into the state. */
+/* Takes a snapshot and a step that is thrown away, which shows what a core keeps outside its state.
+ * Then takes the real step on the snapshot, at its other address, which shows a pointer. */
 static int32_t step_by_snapshot(void *state, const int32_t *lanes)
 {
     if (tested.steps++ % (tested.size / SNAPSHOT_BYTES + 1) != 0)
         return tested.core->step(state, lanes);
-    tested.core->step(memcpy(tested.spare, state, tested.size), lanes);
     memcpy(tested.spare, state, tested.size);
+    tested.core->step(state, lanes);
     memset(state, 0, tested.size);
     int32_t outcome = tested.core->step(tested.spare, lanes);
     memcpy(state, tested.spare, tested.size);

@@ -1,4 +1,5 @@
 """Worker processes and the queue, under a running server."""
+import concurrent.futures
 import contextlib
 import os
 import pathlib
@@ -96,16 +97,21 @@ def test_other_games_go_on_while_one_holds_every_worker(start_server, games):
 
 def test_an_address_has_its_share_and_the_queue_its_size(start_server, games):
     slow = install_command(games)
-    server = start_server("--games", games, "--queue-size", 4, "--rate-limit", 1000)
+    server = start_server("--games", games, "--queue-size", 4, "--rate-limit", 100000)
 
     def upload(score, host):
-        return server.upload(replay(score), "tally", headers=LATER, source=f"127.0.0.{host}")
+        return server.upload(replay(score), "tally", source=f"127.0.0.{host}")
 
-    with held(slow):
-        runs = [upload(host, host).expect(202).json["id"] for host in (2, 3, 4, 5)]
+    def queued():
+        metrics = server.metrics()
+        return metrics["runjudge_queue_depth"] + metrics["runjudge_workers_busy"]
+
+    with concurrent.futures.ThreadPoolExecutor(4) as threads, held(slow):
+        waiting = [threads.submit(upload, host, host) for host in (2, 3, 4, 5)]
+        wait_until(lambda: queued() == 4)
         assert "Retry-After" in upload(10, 2).expect(429, "rate_limited").headers
         assert "Retry-After" in upload(11, 6).expect(503, "overloaded").headers
-    assert [server.verdict(run)["status"] for run in runs] == ["accepted"] * 4
+    assert [future.result().status for future in waiting] == [201] * 4
 
 
 def test_a_failure_keeps_its_output_for_the_admin_alone(start_server, games):

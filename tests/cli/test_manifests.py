@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from harness import ROOT, runjudge
-from harness.games import install, replay
+from harness.games import ADD, install, replay, replay_of
 
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads((ROOT / "schema" / "manifest.schema.json").read_text()))
@@ -107,7 +107,7 @@ def test_versions_stand_side_by_side(tmp_path):
     for version, bonus in (("1.9", 9), ("1.10", 10), ("1.2", 2)):
         install(tmp_path / "deep" / "er", version=version, bonus=bonus)
     for version, score in ((None, 11), ("1.9", 10), ("1.2", 3)):
-        played = runjudge("simulate", "--games", tmp_path, "-", input=replay(1, version=version))
+        played = runjudge("simulate", "--games", tmp_path, "-", input=replay_of([ADD], version=version))
         assert (played.json["version"], played.json["score"]) == (version or "1.10", score)
 
 

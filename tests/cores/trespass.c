@@ -188,7 +188,8 @@ static bool multiply(const char *processes)
 /* Neither of these uses what a naive count would say. */
 static bool reserve_and_share(const char *mebibytes)
 {
-    if (mmap(NULL, (size_t)16384 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+    if (mmap(NULL, (size_t)16384 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+        MAP_FAILED)
         return false;
     touch(number(mebibytes));
     for (int i = 0; i < 8; i++)
@@ -281,14 +282,33 @@ static bool attempt(const char *name, const char *argument)
         const char *name;
         bool (*act)(const char *argument);
     } acts[] = {
-        {"tcp", connect_tcp}, {"udp", send_udp}, {"unix", connect_unix}, {"read", read_file},
-        {"write", write_file}, {"empty", empty_file}, {"remove", remove_file},
-        {"chmod", change_mode}, {"variable", find_variable}, {"signal", signal_process},
-        {"trace", trace_process}, {"limit", limit_process}, {"capabilities", has_capabilities},
-        {"linger", leave_process}, {"hang", hang}, {"eat", eat}, {"eat-in-eight", eat_in_eight},
-        {"multiply", multiply}, {"reserve", reserve_and_share}, {"hoard", hide_memory},
-        {"flood", flood}, {"fill", fill_scratch}, {"remember", remember}, {"mess", make_mess},
-        {"crash", crash}, {"exit", leave}, {"garble", garble},
+        {"tcp", connect_tcp},
+        {"udp", send_udp},
+        {"unix", connect_unix},
+        {"read", read_file},
+        {"write", write_file},
+        {"empty", empty_file},
+        {"remove", remove_file},
+        {"chmod", change_mode},
+        {"variable", find_variable},
+        {"signal", signal_process},
+        {"trace", trace_process},
+        {"limit", limit_process},
+        {"capabilities", has_capabilities},
+        {"linger", leave_process},
+        {"hang", hang},
+        {"eat", eat},
+        {"eat-in-eight", eat_in_eight},
+        {"multiply", multiply},
+        {"reserve", reserve_and_share},
+        {"hoard", hide_memory},
+        {"flood", flood},
+        {"fill", fill_scratch},
+        {"remember", remember},
+        {"mess", make_mess},
+        {"crash", crash},
+        {"exit", leave},
+        {"garble", garble},
     };
     for (size_t i = 0; i < sizeof acts / sizeof *acts; i++)
         if (strcmp(acts[i].name, name) == 0)

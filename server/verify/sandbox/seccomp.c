@@ -36,7 +36,8 @@ static const char programs[] =
     "setitimer getitimer timer_create timer_settime timer_gettime timer_delete pause sigreturn "
     "rt_sigsuspend rt_sigtimedwait rt_sigpending "
     /* memory and processes */
-    "msync mlock munlock mincore membarrier get_mempolicy pkey_alloc pkey_free pkey_mprotect cacheflush fork "
+    "msync mlock munlock mincore membarrier get_mempolicy pkey_alloc pkey_free pkey_mprotect "
+    "cacheflush fork "
     "vfork execve execveat wait4 waitid arch_prctl prctl set_tid_address set_robust_list rseq "
     "set_tls set_thread_area getcpu sched_getaffinity sched_getparam sched_getscheduler "
     "sched_get_priority_min sched_get_priority_max getpriority getrlimit ugetrlimit setrlimit "
@@ -107,7 +108,8 @@ static void allow_programs(filter *f, unsigned guards)
              0);
     allow_if(f, "prlimit64", 0, UINT32_MAX, 0);
     /* These do nothing and succeed: they could reach any process, and Mono aborts if they fail. */
-    add(f, SCMP_ACT_ERRNO(0), "sched_setscheduler sched_setparam sched_setaffinity setpriority", NULL);
+    add(f, SCMP_ACT_ERRNO(0), "sched_setscheduler sched_setparam sched_setaffinity setpriority",
+        NULL);
 
     /* Before Linux 6.2, Landlock lets a file that is opened for reading be emptied. */
     static const unsigned opens[][2] = {{O_TRUNC, 0}, {O_ACCMODE, O_WRONLY}, {O_ACCMODE, O_RDWR}};
