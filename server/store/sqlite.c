@@ -94,7 +94,7 @@ static void configure(void)
     /* Counting memory takes a global lock for each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* A savepoint copies each page that it changes: keep an upload's copies off the disk. */
-    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 4 << 20);
+    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 512 * 1024);
     /* A limit on the size of files is then a full disk, and not the end of the process. */
     signal(SIGXFSZ, SIG_IGN);
 }

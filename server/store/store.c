@@ -46,6 +46,8 @@ rj_status rj_store_open(const rj_store_options *options, rj_store **opened, rj_e
         status = rj_folder_make(options->data, 0700, error);
     if (status == RJ_OK)
         status = prepare_database(store, error);
+    if (status == RJ_OK && !rj_store_shared(store))
+        store->site.place.name = RJ_DATABASE_FILE; /* errors reach clients from here on */
     if (status == RJ_OK)
         status = rj_store_start_watcher(store, error);
 

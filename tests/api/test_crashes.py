@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import time
 
 from harness.load import Load
@@ -22,3 +23,11 @@ def test_acknowledged_runs_survive_kills(start_server):
                 load.revive(server)
         load.verify()
         server.stop()
+
+
+def test_sigterm_under_load_exits_0_and_loses_nothing(server):
+    with Load([server]) as load:
+        load.progress(30)
+        load.kill(server, signal.SIGTERM)
+        load.revive(server)
+    load.verify()

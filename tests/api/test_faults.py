@@ -95,10 +95,7 @@ def acknowledged(reply):
 
 
 def assert_all_accepted(server, count):
-    def settled():
-        server.advance(1)  # a run whose verdict could not be stored waits for its lease
-        return not all_runs(server, status="pending")
-    wait_until(settled, "every verdict")
+    wait_until(lambda: not all_runs(server, status="pending"), "every verdict")
     runs = all_runs(server)
     assert [run["status"] for run in runs] == ["accepted"] * count
     assert [entry["run"] for entry in whole_board(server, "open")] == expected_board(runs)
@@ -123,7 +120,7 @@ def assert_full_disk_heals(server, fill, empty):
     fill()
     refused = server.upload(bot(seed=2), guest="bo").expect(503, "storage_unavailable")
     assert int(refused.headers["Retry-After"]) > 0
-    server.get("/readyz").expect(503)
+    assert str(server.data) not in refused.text + server.get("/readyz").expect(503).text
     server.get("/healthz").expect(200)
     assert [entry["run"] for entry in server.entries()] == [stored["id"]]
     server.get(f"/v1/runs/{stored['id']}/replay").expect(200)

@@ -1,7 +1,10 @@
 """backup, restore, export, import and check, on both databases and between them."""
 
 import contextlib
+import itertools
 import json
+import re
+import select
 import sqlite3
 import subprocess
 
@@ -147,6 +150,21 @@ def test_an_export_as_an_editor_saves_it(sample, place):
     target = place("sqlite")
     target.run("import", "-", input="\ufeff" + sample.export.replace("\n", "\r\n\r\n").rstrip())
     assert target.run("export").stdout == sample.export
+
+
+def test_a_long_command_shows_progress_and_a_short_one_is_quiet(sample, place):
+    assert place("sqlite").run("import", "-", input=sample.export).stderr == ""
+    with subprocess.Popen([PROGRAM, "import", "-", *place("sqlite").flags], env=environment(),
+                          stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as slow:
+        print(sample.export.split("\n")[0], file=slow.stdin)
+        numbers = itertools.count()
+
+        def reported():
+            row = {"game": f"game/{next(numbers)}", "digest": ""}
+            print(json.dumps({"table": "game_versions", "row": row}), file=slow.stdin, flush=True)
+            return select.select([slow.stderr], [], [], 0)[0]
+        wait_until(reported, "a line of progress")
+        assert re.fullmatch(r"import: \d+ rows\n", slow.stderr.readline())
 
 
 def without_first(export, table):

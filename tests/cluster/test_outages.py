@@ -1,14 +1,12 @@
 """Nodes, and PostgreSQL itself, that die, freeze and come back."""
 
-import contextlib
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import bot, wait_until
-from harness.load import Load
+from harness.load import Load, paused
 
 
 @pytest.fixture
@@ -63,15 +61,6 @@ def test_a_node_catches_up_on_what_it_was_not_told(start_nodes, postgres):
         other.stop()
     wait_until(lambda: [entry["run"] for entry in
                         deaf.get("/v1/boards/shmup/entries").json.get("entries", [])] == [run])
-
-
-@contextlib.contextmanager
-def paused(node):
-    node.process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        node.process.send_signal(signal.SIGCONT)
 
 
 def test_a_node_that_stalls_inside_a_write_loses_the_lock(start_nodes, postgres):

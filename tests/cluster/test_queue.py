@@ -1,12 +1,9 @@
 """Roles, and runs that pass from a node that has died or stalled to another."""
 
-import signal
-
 import pytest
 
 from harness import bot, sleeper, wait_until
-
-TAKEOVER = 29  # seconds on the nodes' clocks
+from harness.load import TAKEOVER, paused
 
 
 class Cluster:
@@ -79,12 +76,9 @@ def test_a_dead_node_s_run_is_taken_over(cluster):
 
 def test_a_stalled_node_s_late_verdict_changes_nothing(cluster):
     worker, run = cluster.hold_a_run()
-    worker.process.send_signal(signal.SIGSTOP)
-    try:
+    with paused(worker):
         cluster.take_over(run).stop()
         cluster.api.admin("POST", f"/runs/{run}/decision", {"action": "remove"}).expect(200)
-    finally:
-        worker.process.send_signal(signal.SIGCONT)
     # It has one worker, so it is done with the first run before it finishes this one.
     later = cluster.send("bo")
     assert cluster.api.verdict(later)["status"] == "accepted"

@@ -1,16 +1,31 @@
 """Clients that keep uploading while servers die, and remember what they were promised."""
 
 import collections
+import contextlib
 import http.client
 import itertools
+import os
 import random
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from .program import bot, runjudge, wait_until
+from .program import PATIENCE, bot, runjudge, wait_until
 
 BOARD = "load"
+TAKEOVER = 29  # seconds on the nodes' clocks, by which a dead node's runs have gone to another
+
+
+@contextlib.contextmanager
+def paused(server):
+    """The server's process is stalled, with its connections open."""
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def every_page(fetch, key, **query):
@@ -98,11 +113,14 @@ class Load:
         goal = len(self.promised) + count
         wait_until(lambda: self._raise_failures() or len(self.promised) >= goal, "more uploads")
 
-    def kill(self, server):
-        process = server.process
-        process.kill()
+    def kill(self, server, how=signal.SIGKILL):
+        server.process.send_signal(how)
         self.live = [other for other in self.live if other is not server]
-        server.kill()
+        if how == signal.SIGKILL:
+            server.kill()
+        else:
+            assert server.process.wait(PATIENCE) == 0
+            server.stop()
 
     def revive(self, server):
         self.live = [*self.live, server.start()]
@@ -110,15 +128,9 @@ class Load:
     def verify(self):
         """No acknowledged run is lost or doubled, and every server shows the database's ranks."""
         first = self.live[0]
-
-        def settled():
-            pending = first.admin("GET", "/runs", query={"status": "pending"})
-            if pending.status == 200 and not pending.json["runs"]:
-                return True
-            for server in self.live:
-                server.advance(0.5)  # towards the end of dead nodes' leases
-            return False
-        wait_until(settled, "every verdict")
+        for server in self.live:
+            server.advance(TAKEOVER)
+        wait_until(lambda: not all_runs(first, status="pending"), "every verdict")
 
         runs = all_runs(first, board=BOARD)
         assert {run["status"] for run in runs} == {"accepted"}

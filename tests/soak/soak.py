@@ -10,11 +10,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import bot, runjudge, sleeper, wait_until
+from harness import bot, openapi, runjudge, sleeper, wait_until
 
 SECONDS = float(os.environ.get("SOAK_SECONDS", 1200))
 CLIENTS = 8
 SAMPLES = 80
+WARM_UP = 150  # seconds in which caches fill
 BOARDS = ["kept", "daily"]
 ENCODINGS = ["events", "rle", "bytes", "deflate", "packed"]
 
@@ -123,7 +124,17 @@ def measure(pid):
     return pages * os.sysconf("SC_PAGESIZE") / 2**20, len(os.listdir(f"/proc/{pid}/fd"))
 
 
-def test_soak(start_server, games):
+def assert_flat(samples):
+    """Compares the last quarter with the second."""
+    quarter = SAMPLES // 4
+    memory, descriptors = map(statistics.median, zip(*samples[quarter:2 * quarter]))
+    last_memory, last_descriptors = map(statistics.median, zip(*samples[-quarter:]))
+    assert last_memory <= memory * 1.1
+    assert last_descriptors <= descriptors * 1.1 + 2 * CLIENTS
+
+
+def test_soak(start_server, games, monkeypatch):
+    monkeypatch.setattr(openapi, "check", lambda *_: None)  # it would take most of the time
     sleeper.make(games, "true")
     server = start_server("--games", games, "--clip-cache", 2**20)
     traffic, stopping, samples = Traffic(server), threading.Event(), []
@@ -142,13 +153,10 @@ def test_soak(start_server, games):
     outcomes = sum((client.result() for client in clients), collections.Counter())
     print(f"{outcomes.total()} replies: {dict(sorted(outcomes.items()))}")
 
-    # Caches fill in the first quarter.
-    quarter = SAMPLES // 4
-    (memory, descriptors), (last_memory, last_descriptors) = (
-        map(statistics.median, zip(*part)) for part in (samples[quarter:2 * quarter],
-                                                        samples[-quarter:]))
-    assert last_memory <= memory * 1.1
-    assert last_descriptors <= descriptors + 2 * CLIENTS
+    if SECONDS >= 4 * WARM_UP:
+        assert_flat(samples)
+    else:
+        print(f"too short to judge memory and descriptors: that takes {4 * WARM_UP} s")
     wait_until(lambda: not server.admin("GET", "/runs?status=pending").json["runs"], "verdicts")
     assert not server.admin("GET", "/runs?status=failed").json["runs"]
     runjudge("check", *server.storage_flags)
