@@ -1196,7 +1196,16 @@ static void rjs_sleep(runjudge_client *client, double seconds)
         curl_multi_poll(client->transfers, NULL, 0, 10, NULL);
 }
 
-static void rjs_read_reply(runjudge_client *client, CURL *curl)
+static bool rjs_creates(const char *method, const char *path)
+{
+    const char *last = strrchr(path, '/');
+    return last && strcmp(method, "POST") == 0 &&
+           (strcmp(last, "/players") == 0 || strcmp(last, "/tickets") == 0 ||
+            strcmp(last, "/runs") == 0);
+}
+
+/* A proxy's own JSON must not pass for a token or a verdict. */
+static void rjs_read_reply(runjudge_client *client, CURL *curl, bool creates)
 {
     runjudge_reply *reply = &client->reply;
     const char *body = client->received.size ? rjs_space(client->received.data) : "";
@@ -1204,13 +1213,14 @@ static void rjs_read_reply(runjudge_client *client, CURL *curl)
     curl_off_t retry_after = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
-    bool ok = status == 204 || (status < 300 && *body == '{' && rjs_skip(body));
+    bool whole = status == 204 || (*body == '{' && rjs_skip(body));
+    bool ok = status < 300 && whole && (!creates || runjudge_json_get(body, "id"));
     *reply = (runjudge_reply){.ok = ok, .body = body};
-    if (!ok) {
+    if (status >= 300) {
         runjudge_json_text(runjudge_json_get(body, "code"), reply->code, sizeof reply->code);
         runjudge_json_text(runjudge_json_get(body, "detail"), reply->detail, sizeof reply->detail);
     }
-    if (!ok && !reply->code[0])
+    if (!ok && !(reply->code[0] && reply->detail[0]))
         rjs_fail(client, "bad_reply", "The answer is not from a runjudge server.");
     reply->status = status;
     reply->retry_after = (double)retry_after;
@@ -1229,7 +1239,7 @@ const runjudge_reply *runjudge_request(runjudge_client *client, const char *meth
     while (curl && (result = rjs_pump(client, curl)) == CURLE_AGAIN)
         curl_multi_poll(client->transfers, NULL, 0, 100, NULL);
     if (result == CURLE_OK)
-        rjs_read_reply(client, curl);
+        rjs_read_reply(client, curl, rjs_creates(method, path));
     else
         rjs_fail(client, "offline", curl_easy_strerror(result));
     rjs_end(client, &curl);

@@ -244,7 +244,8 @@ namespace Runjudge
         public int Frame { get; private set; }
         public int Frames { get; }
 
-        public Playback(Json source)
+        /// <summary>A replay needs the manifest too, because it leaves out the last lanes where they are 0.</summary>
+        public Playback(Json source, Json manifest = null)
         {
             Seed = source["seed"].Number();
             Players = (int)source["players"].Number(1);
@@ -255,10 +256,13 @@ namespace Runjudge
                 Frames = (int)source["frames"].Number();
                 return;
             }
-            if (source["encoding"].Text != "rle") throw new ArgumentException("Playback reads a job, or a replay in rle");
+            if (manifest == null || source["encoding"].Text != "rle")
+                throw new ArgumentException("Playback takes a job, or a replay in rle and its manifest");
+            var lanes = Players * (1 + manifest["axes"].Items.Length);
             foreach (Match item in Regex.Matches(source["inputs"].Text, @"[^\s;]+"))
             {
                 var numbers = item.Value.Split(':', ',').Select(n => int.Parse(n, CultureInfo.InvariantCulture)).ToArray();
+                Array.Resize(ref numbers, 1 + lanes);
                 var count = numbers[0];
                 numbers[0] = Frames;
                 events.Add(numbers);
@@ -382,7 +386,8 @@ namespace Runjudge
                     using (var response = await Task.Run(() => Http.SendAsync(request, deadline.Token)))
                     {
                         var text = Encoding.UTF8.GetString(await response.Content.ReadAsByteArrayAsync());
-                        return ReadReply((int)response.StatusCode, text, response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0);
+                        var retryAfter = response.Headers.RetryAfter?.Delta?.TotalSeconds ?? 0;
+                        return ReadReply(method, path, (int)response.StatusCode, text, retryAfter);
                     }
                 }
                 catch (Exception error) // each runtime has its own exceptions for a broken connection
@@ -463,11 +468,13 @@ namespace Runjudge
         /// <summary>The reply's body is a replay, for Playback.</summary>
         public Task<Reply> Download(string run) => Get($"/v1/runs/{Uri.EscapeDataString(run)}/replay?encoding=rle");
 
-        protected static Reply ReadReply(int status, string text, double retryAfter)
+        protected static Reply ReadReply(string method, string path, int status, string text, double retryAfter)
         {
             var reply = new Reply { Status = status, Body = Json.Parse(text), RetryAfter = retryAfter };
-            if (status == 204 || (status < 300 && reply.Body.Keys.Any())) return reply;
-            var ours = reply.Body["code"].Exists;
+            // A proxy's own JSON must not pass for a token or a verdict.
+            var creates = method == "POST" && Regex.IsMatch(path, "/(players|tickets|runs)$");
+            if (status < 300 && (creates ? reply.Body["id"].Exists : status == 204 || reply.Body.Exists)) return reply;
+            var ours = status >= 300 && reply.Body["code"].Exists && reply.Body["detail"].Exists;
             reply.Code = ours ? reply.Body["code"].Text : "bad_reply";
             reply.Detail = ours ? reply.Body["detail"].Text : $"The answer (HTTP {status}) is not from a runjudge server.";
             return reply;

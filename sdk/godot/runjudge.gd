@@ -142,24 +142,28 @@ class Playback:
 	var _events := []
 	var _event := 0
 
-	func _init(source: Dictionary):
+	# A replay needs the manifest too, because it leaves out the last lanes where they are 0.
+	func _init(source: Dictionary, manifest = null):
 		seed_value = source["seed"]
 		players = source.players
 		start = source.start
 		if source.has("events"):
 			_events = source.events
 			frames = source.frames
-		elif source.encoding == "rle":
+		elif manifest and source.encoding == "rle":
+			var lanes: int = players * (1 + manifest.get("axes", []).size())
 			for item in source.inputs.split(" ", false):
 				var event := []
 				for number in item.replace(":", ",").split(","):
 					event.append(int(number))
+				while event.size() <= lanes:
+					event.append(0)
 				var count: int = event[0]
 				event[0] = frames
 				_events.append(event)
 				frames += count
 		else:
-			push_error("runjudge: Playback reads rle, not %s" % source.encoding)
+			push_error("runjudge: Playback takes a job, or a replay in rle and its manifest")
 
 	# The next frame's lanes, or null after the last.
 	func next():
@@ -213,7 +217,8 @@ class Client extends Node:
 		http.queue_free()
 		if answer[0] != HTTPRequest.RESULT_SUCCESS:
 			return _problem("offline", "No answer from the server (HTTPRequest result %d)." % answer[0])
-		return _read_reply(answer[1], answer[2], answer[3])
+		var creates: bool = method == HTTPClient.METHOD_POST and path.get_file() in ["players", "tickets", "runs"]
+		return _read_reply(answer[1], answer[2], answer[3], creates)
 
 	# Registers once and keeps the token; later calls give the same player.
 	func register(name_to_use := ""):
@@ -305,16 +310,18 @@ class Client extends Node:
 		var ok := status >= 200 and status < 300
 		return {
 			"ok": ok, "status": status, "body": body, "retry_after": 0, "queued": false,
-			"code": "" if ok else body.code, "detail": "" if ok else body.get("detail", ""),
+			"code": "" if ok else body.code, "detail": "" if ok else body.detail,
 		}
 
 	func _problem(code: String, detail: String) -> Dictionary:
 		return _reply(0, {"code": code, "detail": detail})
 
-	func _read_reply(status: int, headers: PoolStringArray, bytes: PoolByteArray) -> Dictionary:
+	# A proxy's own JSON must not pass for a token or a verdict.
+	func _read_reply(status: int, headers: PoolStringArray, bytes: PoolByteArray, creates: bool) -> Dictionary:
 		var body = {} if status == 204 else Json.parse(bytes.get_string_from_utf8())
 		var reply := _problem("bad_reply", "The answer (HTTP %d) is not from a runjudge server." % status)
-		if body is Dictionary and (status < 300 or body.has("code")):
+		var needed := ["code", "detail"] if status >= 300 else ["id"] if creates else []
+		if body is Dictionary and body.has_all(needed):
 			reply = _reply(status, body)
 		reply.status = status
 		for header in headers:
@@ -344,6 +351,13 @@ class Client extends Node:
 				return reply
 		return yield(request(HTTPClient.METHOD_POST, path, body, not guest_name), "completed")
 
+	# In real time, whatever Engine.time_scale is.
+	func _sleep(seconds: float):
+		var wake := OS.get_ticks_msec() + seconds * 1000
+		yield(get_tree(), "idle_frame")
+		while OS.get_ticks_msec() < wake:
+			yield(get_tree(), "idle_frame")
+
 	func _retry(method: String, arguments: Array):
 		var tries := 0
 		while true:
@@ -354,7 +368,7 @@ class Client extends Node:
 			tries += 1
 			if not _is_transient(reply) or tries >= attempts or wait > max_wait:
 				return reply
-			yield(get_tree().create_timer(wait), "timeout")
+			yield(_sleep(wait), "completed")
 
 	func _send(key: String, run: Dictionary):
 		var guest_name: String = run.guest if run.guest else _guest_name()
@@ -370,7 +384,7 @@ class Client extends Node:
 		for tries in attempts:
 			if not reply.ok or reply.body.get("status") != "pending":
 				break
-			yield(get_tree().create_timer(backoff * pow(2, tries)), "timeout")
+			yield(_sleep(backoff * pow(2, tries)), "completed")
 			var polled = yield(request(HTTPClient.METHOD_GET, "/v1/runs/" + reply.body.id, null, false), "completed")
 			if polled.ok:
 				reply = polled

@@ -759,12 +759,13 @@ export function browserStore(prefix) {
 /** Files in a folder. @param {any} fs node:fs @param {string} folder @returns {Store} */
 export function folderStore(fs, folder) {
     const path = (/** @type {string} */ key) => `${folder}/${key}.json`;
-    fs.mkdirSync(folder, { recursive: true });
+    const names = () => (fs.existsSync(`${folder}/.`) ? fs.readdirSync(folder) : []);
     return {
-        keys: () => fs.readdirSync(folder).flatMap((/** @type {string} */ name) =>
+        keys: () => names().flatMap((/** @type {string} */ name) =>
             (name.endsWith('.json') ? [name.slice(0, -5)] : [])),
         get: (key) => (fs.existsSync(path(key)) ? fs.readFileSync(path(key), 'utf8') : null),
         set(key, text) {
+            fs.mkdirSync(folder, { recursive: true });
             fs.writeFileSync(`${path(key)}.new`, text, { mode: 0o600, flush: true });
             fs.renameSync(`${path(key)}.new`, path(key));
         },
@@ -833,7 +834,9 @@ export class Client {
         }
         const { ok, status } = response;
         const retryAfter = Number(response.headers.get('Retry-After')) || 0;
-        if (!parsed || typeof parsed !== 'object' || (!ok && !parsed.code)) {
+        // A proxy's own JSON must not pass for a token or a verdict.
+        const creates = method === 'POST' && /\/(players|tickets|runs)$/.test(path);
+        if (!parsed || !(ok ? parsed.id || !creates : parsed.code && parsed.detail)) {
             const detail = `The answer (HTTP ${status}) is not from a runjudge server.`;
             return makeReply({ status, retryAfter, code: 'bad_reply', detail });
         }
@@ -948,8 +951,7 @@ export class Client {
             if (reply.code === 'name_taken') this.#save(key, { ...run, guest: '' });
             return { ...reply, queued: true };
         }
-        this.store.remove(key);
-        this.#unsaved.remove(key);
+        this.#remove(key);
         for (let tries = 0; reply.body.status === 'pending' && tries < this.attempts; tries++) {
             await sleep(this.backoff * 2 ** tries);
             const polled = await this.request('GET', `/v1/runs/${reply.body.id}`);
@@ -964,6 +966,16 @@ export class Client {
             return JSON.parse(this.#unsaved.get(key) ?? this.store.get(key) ?? 'null');
         } catch {
             return null;
+        }
+    }
+
+    /** @param {string} key */
+    #remove(key) {
+        this.#unsaved.remove(key);
+        try {
+            this.store.remove(key);
+        } catch (error) {
+            console.warn(`runjudge: cannot remove ${key}: ${error}`);
         }
     }
 

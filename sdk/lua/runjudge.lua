@@ -218,14 +218,16 @@ local Playback = class()
 runjudge.Playback = Playback
 
 -- Hands out frames in turn, from a job or from a replay in `rle`, as Client:download() gives it.
-function Playback.new(source)
+-- A replay needs the manifest too, because it leaves out the last lanes where they are 0.
+function Playback.new(source, manifest)
     local events, frames = source.events, source.frames
     if not events then
-        assert(source.encoding == "rle", "runjudge: Playback reads replays in rle only")
+        assert(manifest and source.encoding == "rle", "runjudge: Playback takes a replay in rle and its manifest")
         events, frames = {}, 0
         for count, lanes in source.inputs:gmatch("(%d+):([%d,-]+)") do
             local event = {frames}
             for lane in lanes:gmatch("[^,]+") do event[#event + 1] = tonumber(lane) end
+            for i = #event + 1, 1 + source.players * (1 + #(manifest.axes or {})) do event[i] = 0 end
             events[#events + 1], frames = event, frames + count
         end
     end
@@ -291,6 +293,7 @@ end
 answers:push(answer)
 ]]
 
+local CREATED = set("players", "tickets", "runs")
 local NO_ANSWER, BUSY = set("offline", "bad_reply"), set(408, 429, 502, 503, 504)
 local REFUSED, MENDABLE = set(400, 403, 409, 413, 422), set("bad_reply", "name_taken", "unknown_version")
 
@@ -351,11 +354,13 @@ local function request(client, method, path, body, signed)
     local answer = answers:pop()
     local status, reply = answer.status
     local parsed = status == 204 and {} or runjudge.from_json(answer.text)
+    -- A proxy's own JSON must not pass for a token or a verdict.
+    local creates = method == "POST" and CREATED[path:match("[^/]*$")]
     if status == 0 then
         reply = make_reply(0, {}, "offline", "No answer from the server: " .. answer.cause)
-    elseif parsed and status < 300 then
+    elseif parsed and status < 300 and (parsed.id or not creates) then
         reply = make_reply(status, parsed)
-    elseif parsed and parsed.code then
+    elseif parsed and status >= 300 and parsed.code and parsed.detail then
         reply = make_reply(status, parsed, parsed.code, parsed.detail)
     else
         local detail = ("The answer (HTTP %d) is not from a runjudge server."):format(status)

@@ -34,7 +34,6 @@ def judge(start_module_server, samples):
 def line(judge):
     with Line(judge) as line:
         yield line
-        line.shutdown()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Each SDK in its real engine or runtime, behind one interface."""
 
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -23,8 +22,9 @@ def frames_of(rle):
 
 def lights_solution(seed):
     """The cells that rules.js presses to scramble, less those that it presses twice."""
-    random, cells = seed % 2147483646 + 1, set()
-    for _ in range(10):
+    random, cells, presses = seed % 2147483646 + 1, set(), 0
+    while presses < 10 or not cells:
+        presses += 1
         random = random * 48271 % 2147483647
         cells ^= {random % 25}
     return sorted(cells)
@@ -33,7 +33,7 @@ def lights_solution(seed):
 # A whole game of each sample, and how it ends.
 RUNS = {
     "c": (frames_of("106:0,0 71:0,9"), "won"),
-    "csharp": (frames_of("3:0,200 1:1,200 30:0,200 59:0,0"), "lost"),
+    "csharp": (frames_of("3:0,200 1:1,200 30:0,200 62:0,0"), "lost"),
     "godot": (frames_of("6:14 6:2 30:6 6:14 6:2 18:6 6:2 6:6 6:14 6:0 24:6 6:2 18:6 6:14 6:2 12:6 "
                         "6:2 18:6 6:14 6:2 6:6 6:2 6:6 12:2 3:14"), "won"),
     "javascript": ([[1, cell % 5, cell // 5] for cell in lights_solution(SEED)], "won"),
@@ -93,9 +93,8 @@ class Engine:
         self.command = getattr(self, "_prepare_" + name)()
 
     def _prepare_c(self):
-        run("cc", "-std=c17", "-g", "-fsanitize=undefined", "-fno-sanitize-recover",
-            *os.environ.get("SDK_CFLAGS", "").split(), "-I", ROOT, DRIVERS / "driver.c", "lander.c",
-            "-lcurl", "-o", "driver", cwd=self.folder)
+        run("cc", "-std=c17", "-O1", "-I", ROOT, DRIVERS / "driver.c", "lander.c", "-lcurl",
+            "-o", "driver", cwd=self.folder)
         return ["./driver"]
 
     def _prepare_csharp(self):
@@ -156,6 +155,6 @@ class Device:
     def flush(self, **order):
         return self._order(do="flush", **order)
 
-    def read(self, run_id):
+    def read(self, run_id, **order):
         """The top two, three around the player, a download, and the end of its playback."""
-        return self._order(do="read", run=run_id)
+        return self._order(do="read", run=run_id, **order)

@@ -3,10 +3,9 @@
 import http.server
 import json
 import threading
-import time
 from collections import namedtuple
 
-Seen = namedtuple("Seen", "route body token at")
+Seen = namedtuple("Seen", "route body token")
 Answer = namedtuple("Answer", "status body headers", defaults=[{}])
 
 
@@ -23,12 +22,19 @@ def lose_reply(forward):
     forward()
 
 
+def for_browsers(headers):
+    return {name: value for name, value in headers.items()
+            if name.lower().startswith(("origin", "access-control-"))}
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def serve(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         answer = self.server.answer(self.command, self.path, body, self.headers)
         if answer:
-            text = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
+            text = answer.body
+            if not isinstance(text, bytes):
+                text = json.dumps(text).encode()
             self.send_response(answer.status)
             for name, value in {**answer.headers, "Content-Length": len(text),
                                 "Connection": "close"}.items():
@@ -36,7 +42,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(text)
 
-    do_GET = do_POST = serve
+    do_GET = do_POST = do_OPTIONS = serve
 
     def log_message(self, *arguments):
         pass
@@ -58,6 +64,10 @@ class Line(http.server.ThreadingHTTPServer):
         self.lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
     def handle_error(self, request, address):
         """A game that quits leaves its seals unanswered."""
 
@@ -68,11 +78,11 @@ class Line(http.server.ThreadingHTTPServer):
         route = path.split("?")[0].rsplit("/", 1)[1]
         token = headers.get("Authorization", "").removeprefix("Bearer ")
         with self.lock:
-            self.seen.append(Seen(route, body and json.loads(body), token, time.monotonic()))
+            self.seen.append(Seen(route, body and json.loads(body), token))
             fault = self.faults[route].pop(0) if self.faults.get(route) else None
 
-        def forward(**more_headers):
-            return self.forward(method, path, body or None, token, more_headers)
+        def forward():
+            return self.forward(method, path, body or None, token, for_browsers(headers))
 
         if self.down:
             return None
@@ -80,13 +90,12 @@ class Line(http.server.ThreadingHTTPServer):
 
     def forward(self, method, path, body, token, headers):
         reply = self.real.request(method, path, body, token=token, headers=headers)
-        if path.endswith("/tickets"):
+        if method == "POST" and path.endswith("/tickets"):
             # The drivers play a game in no time, which would be too fast.
             self.real.advance(600)
         if reply.status == 202 and reply.json["status"] == "pending":
-            # However loaded the machine is, the verdict is in by the time that the SDK asks.
+            # However loaded the machine is, the SDK gets the answer of an idle one.
             self.real.verdict(reply.json["id"])
-            if not headers:
-                again = self.real.request(method, path, body, token=token)
-                return Answer(201 if again.status == 200 else again.status, again.body)
-        return Answer(reply.status, reply.body)
+            reply = self.real.request(method, path, body, token=token, headers=headers)
+            reply.status = 201 if reply.status == 200 else reply.status
+        return Answer(reply.status, reply.body, for_browsers(reply.headers))

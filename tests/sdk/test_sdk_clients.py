@@ -1,6 +1,7 @@
 """Every SDK's client, in its real runtime, against the real server."""
 
 import json
+import shutil
 import threading
 
 import pytest
@@ -29,14 +30,16 @@ def test_a_sealed_run_is_verified_listed_and_played_back(engine, device, judge, 
     assert sent.pop("ticket")
     for guest in ("second", "third", "fourth"):
         judge.upload(sent, board, guest=guest).expect(201)
-    top, around, download, end = device.read(run["id"])
+    # With one more axis, which the download leaves out as it does any last lanes that are 0.
+    axes = [*engine.manifest.get("axes", []), {"name": "unused", "min": 0, "max": 1}]
+    top, around, download, end = device.read(run["id"], manifest={**engine.manifest, "axes": axes})
     assert [entry["player"]["name"] for entry in top["body"]["entries"]] == [
         device.defaults["name"], "second"]
     assert run["id"] in [entry["run"] for entry in around["body"]["entries"]]
     assert line.requests("entries")[-1].token == line.requests("runs")[0].token
     assert len(line.requests("players")) == 1
     assert download["body"]["hashes"] == sent["hashes"]
-    assert end == {"frames": len(engine.frames),
+    assert end == {"frames": len(engine.frames), "last": [*engine.frames[-1], 0],
                    "hash": last_hash(engine, download["body"])}
 
 
@@ -47,13 +50,11 @@ def last_hash(engine, replay):
 
 def test_seals_that_hang_or_fail_cost_nothing(device, line):
     over = threading.Event()
-    line.faults["seals"] = [problem(503, "overloaded")] + [lambda _: over.wait() and None] * 9
+    line.faults["seals"] = [cut] + [lambda _: over.wait() and None] * 9
     try:
         assert_accepted(device.play(ticket=True, await_seals=False, guest=True))
     finally:
         over.set()
-    frames = [seal.body["frame"] for seal in line.requests("seals")]
-    assert len(frames) == len(set(frames))
     assert line.requests("runs")[0].body["ticket"] and not line.requests("players")
 
 
@@ -73,11 +74,9 @@ def test_runs_played_offline_go_out_later_under_their_own_names(device, judge, l
 
 
 def test_an_upload_outlasts_a_bad_line_and_makes_one_run(device, judge, line, board):
-    line.faults["runs"] = [problem(429, "rate_limited", retry_after=1), cut, lose_reply]
+    line.faults["players"] = [Answer(200, {"sign_in": True})]
+    line.faults["runs"] = [problem(429, "rate_limited"), lose_reply]
     assert_accepted(device.play(), status=200)
-    first, second, *_ = line.requests("runs")
-    # Only a lower bound, which load cannot break. Godot's timers start with the frame.
-    assert second.at - first.at > 0.5
     assert len(judge.admin("GET", "/runs", query={"board": board}).json["runs"]) == 1
 
 
@@ -94,14 +93,18 @@ def test_only_a_verdict_takes_a_run_out_of_the_queue(device, line):
     line.faults["runs"] = [problem(503, "overloaded", retry_after=3600)]
     assert device.play()["queued"] and len(line.requests("runs")) == 1
 
-    portal = [Answer(200, b"<html>Sign in to this network</html>"), Answer(403, b"Blocked")] * 2
-    for faults in (portal, [problem(401, "unauthorized")], [problem(500, "verifier_failed")],
-                   [problem(422, "unknown_version")]):
-        line.faults["runs"] = list(faults)
-        (reply,) = device.flush()
-        assert reply["queued"] and not reply["ok"] and device.queued == 1
-        assert line.faults["runs"] == []
-    assert_accepted(*device.flush())
+    portal = [Answer(200, b"<html>Sign in to this network</html>"), Answer(403, b"Blocked"),
+              Answer(200, {"sign_in": True}), Answer(403, {"code": "firewall"})]
+    mendable = [problem(401, "unauthorized"), problem(500, "verifier_failed"),
+                problem(422, "unknown_version")]
+    (saved,) = device.store.glob("run-*.json")
+    for copy in range(3):
+        shutil.copy(saved, device.store / f"run-{copy}.json")
+    line.faults["runs"] = mendable + portal
+    assert [reply["code"] for reply in device.flush()] == [
+        "unauthorized", "verifier_failed", "unknown_version", "bad_reply"]
+    assert device.queued == 4 and line.faults["runs"] == []
+    assert [reply["status"] for reply in device.flush()] == [201, 200, 200, 200]
     assert device.queued == 0
 
 

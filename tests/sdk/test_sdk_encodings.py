@@ -111,7 +111,8 @@ def test_c_writes_the_golden_packed_vectors(device, line):
             line.faults["runs"] = [Answer(201, {"id": "run"})]
             job = {"players": vector["players"], "frames": vector["frames"], "encoding": "rle",
                    "inputs": vector["rle"]}
-            device.play(job=job, manifest=vector["manifest"], guest=True, score=0, encoding="packed")
+            device.play(job=job, manifest=vector["manifest"], guest=True, score=0,
+                        encoding="packed")
             assert line.requests("runs")[-1].body["inputs"] == vector["packed"], vector["name"]
 
 
@@ -134,7 +135,8 @@ def test_javascript_reads_what_the_server_reads(decode, runjudge, games):
               ("deflate", raw[:-2]), ("deflate", zlib.compress(bytes(303))), ("packed", b""),
               ("packed", b"\0" + raw), ("packed", b"\2"), ("packed", b"\1"),
               *(("packed", b"\1" + random.Random(seed).randbytes(6)) for seed in range(20))]
-    replays = [{"encoding": name, "inputs": base64.b64encode(data).decode()} for name, data in binary]
+    replays = [{"encoding": name, "inputs": base64.b64encode(data).decode()}
+               for name, data in binary]
     replays += [{"encoding": name, "inputs": inputs, "frames": frames} for name, inputs, frames in [
         ("bytes", "P9T-\r\nPv8A", None), ("bytes", "P9T*", None), ("chars", "0a\r\n-_", 4),
         ("chars", "0a", 3), ("chars", "0!", None), ("RLE", "2:1;0:5 1:2,-7\n", "3"),

@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 import tty
 import zipfile
 
@@ -20,6 +21,7 @@ from PIL import Image
 
 from engines import DRIVERS, SEED, home_in, lights_solution, make, report_in, run
 from harness import ROOT, environment, wait_until
+from line import Line
 
 CHARS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_"
 
@@ -110,20 +112,19 @@ def test_snake_in_a_window(engines, judge, env, tmp_path):
     assert (entry["player"]["name"], entry["frames"]) == ("charmer", 120)
 
 
-def test_lights_in_a_browser(engines, judge, tmp_path):
+def test_lights_in_a_browser(engines, start_server, tmp_path):
     if not (ROOT / "node_modules" / "playwright-core").is_dir():
         pytest.skip("playwright-core is not installed: run npm ci")
-    # The day must not turn between here and the page's ticket.
-    judge.put_board("lights", **{**engines["javascript"].manifest["boards"]["lights"],
-                                 "game": "lights", "seed": SEED, "reset": "never",
-                                 "replays": "private"})
+    server = start_server("--games", engines["javascript"].sample)
+    # To the next morning, so that the day cannot turn during the test.
+    server.advance(86400 - time.time() % 86400 + 3600)
+    cells = lights_solution(server.get("/v1/boards/lights").json["current"]["seed"])
     files = functools.partial(http.server.SimpleHTTPRequestHandler,
                               directory=engines["javascript"].sample)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as site:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as site, Line(server) as line:
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
         try:
-            page = f"http://127.0.0.1:{site.server_port}/?server={judge.url}"
-            cells = lights_solution(SEED)
+            page = f"http://127.0.0.1:{site.server_port}/?server={line.url}"
             output = run("node", DRIVERS / "lights_clicks.js", page, *cells, env=home_in(tmp_path))
         finally:
             site.shutdown()

@@ -28,9 +28,9 @@ static class Program
         }
         var manifest = Json.Parse(File.ReadAllText(Path.Combine(AppDomain.CurrentDomain.BaseDirectory, "game.json")));
         var data = Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.Create);
-        var board = manifest["id"].Text;
-        var client = new Client(Environment.GetEnvironmentVariable("RUNJUDGE_URL") ?? Server, Path.Combine(data, board));
-        var reply = (arguments[0] == "--watch" ? Watch(client, board) : Play(client, manifest, arguments[0])).Result;
+        var url = Environment.GetEnvironmentVariable("RUNJUDGE_URL") ?? Server;
+        var client = new Client(url, Path.Combine(data, manifest["id"].Text));
+        var reply = (arguments[0] == "--watch" ? Watch(client, manifest) : Play(client, manifest, arguments[0])).Result;
         if (!reply.Ok) Console.WriteLine((reply.Queued ? "Saved for later. " : "") + reply.Detail);
         return reply.Ok ? 0 : 1;
     }
@@ -68,15 +68,15 @@ static class Program
         return recorder.Replay(game.Score);
     }
 
-    static async Task<Reply> Watch(Client client, string board)
+    static async Task<Reply> Watch(Client client, Json manifest)
     {
-        var reply = await client.Entries(board, "limit=1");
+        var reply = await client.Entries(manifest["id"].Text, "limit=1");
         if (!reply.Ok) return reply;
         var best = reply.Body["entries"].Items.FirstOrDefault();
         if (best == null) return new Reply { Code = "empty", Detail = "Nobody has played yet." };
         reply = await client.Download(best["run"].Text);
         if (!reply.Ok) return reply;
-        var playback = new Playback(reply.Body);
+        var playback = new Playback(reply.Body, manifest);
         var game = new Rally(playback);
         for (int[] lanes; (lanes = playback.Next()) != null; Show(game)) game.Step(lanes);
         return reply;

@@ -101,7 +101,7 @@ func watch() -> void:
 	say(reply.detail)
 	if reply.ok:
 		recorder = null
-		playback = Runjudge.Playback.new(reply.body)
+		playback = Runjudge.Playback.new(reply.body, manifest)
 		game = Rules.new(playback)
 
 

@@ -22,7 +22,7 @@ end
 local function watch(reply)
     status = reply.detail
     if not reply.ok then return end
-    recorder, playback = nil, runjudge.Playback.new(reply.body)
+    recorder, playback = nil, runjudge.Playback.new(reply.body, manifest)
     game = Snake.new(playback)
 end
 

@@ -55,13 +55,14 @@ static class Driver
     static object[] Read()
     {
         var download = Client.Download(Order["run"].Text).Result;
-        var playback = new Playback(download.Body);
+        var playback = new Playback(download.Body, Order["manifest"]);
         var game = new Rally(playback);
-        for (int[] lanes; (lanes = playback.Next()) != null;) game.Step(lanes);
+        int[] last = null;
+        for (int[] lanes; (lanes = playback.Next()) != null; last = lanes) game.Step(lanes);
         return new[]
         {
             Describe(Client.Entries(Board, "limit=2").Result), Describe(Client.AroundMe(Board, 3).Result),
-            Describe(download), new Fields { ["frames"] = playback.Frame, ["hash"] = game.Hash },
+            Describe(download), new Fields { ["frames"] = playback.Frame, ["hash"] = game.Hash, ["last"] = last },
         };
     }
 }

@@ -79,8 +79,9 @@ static void read_board(void)
     rj_core_init(&game, playback.setup.seed, playback.setup.players, playback.setup.start);
     for (const int32_t *lanes; (lanes = runjudge_next(&playback));)
         rj_core_step(&game, lanes);
-    printf(",{\"frames\":%" PRIu32 ",\"hash\":\"%016" PRIx64 "\"}", playback.frame,
-           rj_core_hash(&game));
+    printf(",{\"frames\":%" PRIu32 ",\"hash\":\"%016" PRIx64 "\",\"last\":[%d,%d,%d]}",
+           playback.frame, rj_core_hash(&game), playback.lanes[0], playback.lanes[1],
+           playback.lanes[2]);
 }
 
 static int verify(const char *path)

@@ -46,10 +46,12 @@ func read():
 	var top = yield(client.entries(order.board, {"limit": 2}), "completed")
 	var around = yield(client.around_me(order.board, 3), "completed")
 	var download = yield(client.download(order.run), "completed")
-	var playback = Runjudge.Playback.new(download.body)
+	var playback = Runjudge.Playback.new(download.body, order.manifest)
 	var game = Rules.new(playback)
 	var lanes = playback.next()
+	var last
 	while lanes:
+		last = lanes
 		game.step(lanes)
 		lanes = playback.next()
-	return [top, around, download, {"frames": playback.frame, "hash": game.state_hash()}]
+	return [top, around, download, {"frames": playback.frame, "hash": game.state_hash(), "last": last}]

@@ -32,8 +32,9 @@ async function read() {
     ];
     const playback = await Playback.fromReplay(replies[2].body, manifest);
     const game = new Lights(playback);
-    for (let lanes; (lanes = playback.next());) game.step(lanes);
-    return [...replies, { frames: playback.frame, hash: game.hash() }];
+    let last;
+    for (let lanes; (lanes = playback.next()); last = lanes) game.step(lanes);
+    return [...replies, { frames: playback.frame, hash: game.hash(), last }];
 }
 
 const replies = await { play, read, flush: () => client.flush() }[order.do]();

@@ -38,12 +38,15 @@ end
 
 function orders.read()
     local download = await("download", order.run)
-    local playback = runjudge.Playback.new(download.body)
-    local game = Snake.new(playback)
-    for lanes in playback.next, playback do game:step(lanes) end
+    local playback = runjudge.Playback.new(download.body, order.manifest)
+    local game, last = Snake.new(playback), nil
+    for lanes in playback.next, playback do
+        game:step(lanes)
+        last = lanes
+    end
     return {
         await("entries", order.board, {limit = 2}), await("around_me", order.board, 3), download,
-        {frames = playback.frame, hash = game:hash()},
+        {frames = playback.frame, hash = game:hash(), last = last},
     }
 end
 

@@ -10,6 +10,7 @@ var main = preload("res://main.tscn").instance()
 func _init():
 	yield(self, "idle_frame")
 	root.add_child(main)
+	main.client.timeout = 0  # under --fixed-fps its seconds would pass in no time
 	main.get_node("Name").emit_signal("text_entered", "hopper")
 	while main.get_node("Name").visible:
 		yield(self, "idle_frame")

@@ -15,7 +15,7 @@ try {
     // After a reload only localStorage knows who this is, and only its owner may see the replay.
     await page.reload();
     await page.getByRole('button', { name: 'Watch' }).click();
-    await page.getByText('Moves: 1').waitFor();
+    await page.getByText(`Moves: ${cells.length}`).waitFor();
     console.log(`REPORT ${JSON.stringify({ board: await page.locator('#board').innerText() })}`);
 } finally {
     await browser.close();
