@@ -131,7 +131,7 @@ static int run(const rj_call *call)
 const rj_command rj_command_game_check = {
     .name = "game check",
     .arguments = "DIR [REPLAY...]",
-    .summary = "test a game's manifest and determinism; exit 1 if it has a fault",
+    .summary = "Test a game's manifest and determinism; exit 1 if it has a fault",
     .min_arguments = 1,
     .max_arguments = SIZE_MAX,
     .options = (const rj_option[]){RJ_OPTION_GAME,

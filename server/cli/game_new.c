@@ -150,7 +150,7 @@ static int run(const rj_call *call)
 const rj_command rj_command_game_new = {
     .name = "game new",
     .arguments = "DIR",
-    .summary = "write a small working game to start from",
+    .summary = "Write a small working game to start from",
     .min_arguments = 1,
     .max_arguments = 1,
     .options = (const rj_option[]){{"engine", "NAME", ENGINES " (default: javascript)"},

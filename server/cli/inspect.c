@@ -238,7 +238,7 @@ static int run(const rj_call *call)
 const rj_command rj_command_inspect = {
     .name = "inspect",
     .arguments = "FILE",
-    .summary = "show a replay's header, sizes and inputs, or the state at a frame",
+    .summary = "Show a replay's header, sizes and inputs, or the state at a frame",
     .min_arguments = 1,
     .max_arguments = 1,
     .uses = RJ_USES_GAMES,

@@ -15,7 +15,7 @@ rj_status rj_call_games(const rj_call *call, rj_games **games, rj_error *error)
 rj_status rj_call_pool(const rj_call *call, rj_pool **pool, rj_error *error)
 {
     rj_pool_options options = {
-        .workers = 1, .queue_size = 1, .hidden = call->settings.data, .lazy = true};
+        .workers = 1, .queue_size = 1, .secrets = {call->settings.config}, .lazy = true};
     return rj_pool_open(&options, pool, error);
 }
 

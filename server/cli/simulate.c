@@ -45,7 +45,7 @@ static int run(const rj_call *call)
 const rj_command rj_command_simulate = {
     .name = "simulate",
     .arguments = "FILE",
-    .summary = "play a replay and print it with its true score",
+    .summary = "Play a replay and print it with its true score",
     .min_arguments = 1,
     .max_arguments = 1,
     .uses = RJ_USES_GAMES,

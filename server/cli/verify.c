@@ -143,7 +143,7 @@ static int run(const rj_call *call)
 const rj_command rj_command_verify = {
     .name = "verify",
     .arguments = "FILE...",
-    .summary = "play replays and compare their scores; exit 1 if one is rejected",
+    .summary = "Play replays and compare their scores; exit 1 if one is rejected",
     .min_arguments = 1,
     .max_arguments = SIZE_MAX,
     .uses = RJ_USES_GAMES,

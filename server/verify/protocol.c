@@ -209,8 +209,10 @@ void rj_protocol_tame(char *text, size_t size, bool lines)
         size_t from = at;
         UChar32 c;
         U8_NEXT(bytes, at, size, c); // NOLINT: the macro is ICU's
+        if (lines && (c == '\n' || c == '\t'))
+            continue;
         if (c == '\n' || c == '\t' || c == '\r')
-            text[from] = lines && c != '\r' ? (char)c : ' ';
+            text[from] = ' ';
         else if (c < ' ' || (c >= 0x7f && c <= 0x9f))
             memset(text + from, '?', at - from);
     }

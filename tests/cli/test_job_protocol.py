@@ -49,7 +49,8 @@ def test_a_job_larger_than_any_pipe(tmp_path):
 @pytest.mark.parametrize("text, expected", [
     ('RESULT {"score": 5}', {"frames": 4, "outcome": "playing", "stats": {}}),
     ('banner \udcff\0\r\nRESULT {"score": 1}\r\nRESULT {"score": 5.0}\r\n RESULT x\r\n', {}),
-    ('\ufeffRESULT {"score": "5", "outcome": "Won", "frames": 3}\n', {"outcome": "won", "frames": 3}),
+    ('\ufeffRESULT {"score": "5", "outcome": "Won", "frames": 3}\n',
+     {"outcome": "won", "frames": 3}),
     ('RESULT {"score": 5, "stats": [], "hashes": {}, "illegal": null}', {"stats": {}}),
     ('RESULT {"score": 5, "stats": {"adds": -2, "other": 0.5}}', {"stats": {"adds": -2}}),
     ('RESULT {"score": 5, "hashes": ["a", 18446744073709551615, "c"]}', {"diverged": None}),

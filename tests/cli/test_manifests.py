@@ -70,10 +70,10 @@ def test_an_error_names_file_and_field(tmp_path, fields, place):
 
 
 def test_every_limit_at_its_value(tmp_path):
-    manifest = edit(install(tmp_path), id="x" * 64, version=12, title="x" * 200, players=8, fps=1000,
+    manifest = edit(install(tmp_path), id="x" * 64, version=12, title="x" * 200, players=8,
                     buttons=names(31), stats=names(32), start=[{"name": n} for n in names(32)],
                     axes=[axis(name, -32768, 32767) for name in names(8)], max_frames=2**24,
-                    timeout=3600, memory=65536)
+                    timeout=3600, memory=65536, fps=1000)
     SCHEMA.validate(manifest)
     assert load(tmp_path).json["version"] == "12"
 
@@ -107,7 +107,8 @@ def test_versions_stand_side_by_side(tmp_path):
     for version, bonus in (("1.9", 9), ("1.10", 10), ("1.2", 2)):
         install(tmp_path / "deep" / "er", version=version, bonus=bonus)
     for version, score in ((None, 11), ("1.9", 10), ("1.2", 3)):
-        played = runjudge("simulate", "--games", tmp_path, "-", input=replay_of([ADD], version=version))
+        run = replay_of([ADD], version=version)
+        played = runjudge("simulate", "--games", tmp_path, "-", input=run)
         assert (played.json["version"], played.json["score"]) == (version or "1.10", score)
 
 

@@ -89,6 +89,7 @@ def test_inspect_counts_inputs_and_shows_a_state(tally):
 
 
 def test_inspect_as_text_keeps_control_characters_off_the_terminal():
-    text = runjudge("inspect", "--frame", 300, "-", input={**bot(), "meta": {"x": "\x9b\x1b"}}).stdout
+    run = {**bot(), "meta": {"x": "\x9b\x1b"}}
+    text = runjudge("inspect", "--frame", 300, "-", input=run).stdout
     assert "type player" in text and "button fire" in text
     assert "\x1b" not in text and "\x9b" not in text

@@ -247,7 +247,8 @@ static bool remember(const char *name)
 /* Folders that are too deep for a path, and that their owner may not enter. */
 static bool make_mess(const char *depth)
 {
-    bool made = chdir(getenv("HOME")) == 0 && mkdir("closed", 0) == 0;
+    bool made = mkdir(at_home("mess", 0), 0700) == 0 && chdir(at_home("mess", 0)) == 0 &&
+                mkdir("closed", 0) == 0;
     for (int i = 0; made && i < number(depth); i++)
         made = mkdir("deeper", 0700) == 0 && chdir("deeper") == 0;
     return made;
