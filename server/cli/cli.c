@@ -155,7 +155,7 @@ static int run(const rj_command *command, words rest)
             return RJ_EXIT_OK;
         }
 
-    size_t most = (size_t)(rest.end - rest.next) + 1;
+    size_t most = rest.end > rest.next ? (size_t)(rest.end - rest.next) : 1;
     rj_call call = {.command = command,
                     .arguments = calloc(most, sizeof *call.arguments),
                     .options = calloc(most, sizeof *call.options)};

@@ -1,6 +1,6 @@
-/* Request bodies. Those that are not small share --body-memory, counted by the bytes that have
- * really come, so a claim of a large body costs nothing. When that memory is used up, a body that
- * has been dawdling gives way to a newer one. */
+/* The bodies of requests and replies. Those that are not small share --body-memory, counted by the
+ * bytes that have really come, so a claim of a large body costs nothing. When that memory is used
+ * up, a body that has been dawdling gives way to a newer one. */
 #include "server/http/internal.h"
 
 #include "server/base/clock.h"
@@ -37,7 +37,7 @@ static bool take_memory(rj_http *http, size_t size)
 
 static rj_status fail_no_memory(rj_error *error)
 {
-    return rj_fail(error, RJ_OVERLOADED, "too many large bodies are arriving at once");
+    return rj_fail(error, RJ_OVERLOADED, "too many large bodies are under way");
 }
 
 static rj_status fail_too_large(const rj_settings *settings, const char *when, rj_error *error)
@@ -56,7 +56,8 @@ void rj_body_release(rj_exchange *exchange)
     rj_buffer_free(&exchange->body);
 }
 
-/* The rest of the loser's body is read and thrown away, and it is told to try again. */
+/* The rest of a request that loses is read and thrown away, and it is told to try again. A reply
+ * that loses can only be cut off. */
 static bool evict_older_body(const rj_connection *newer)
 {
     rj_http *http = newer->http;
@@ -65,32 +66,53 @@ static bool evict_older_body(const rj_connection *newer)
          older = TAILQ_NEXT(older, link))
         if (older->exchange.charged > 0) {
             rj_body_release(&older->exchange);
-            older->exchange.status = fail_no_memory(&older->exchange.reply.error);
+            if (older->exchange.response)
+                rj_connection_drop(older);
+            else
+                older->exchange.status = fail_no_memory(&older->exchange.reply.error);
             return true;
         }
     return false;
 }
 
-rj_status rj_body_receive(rj_exchange *exchange, const char *data, size_t size)
+static rj_status charge(rj_exchange *exchange, size_t total)
 {
     rj_http *http = exchange->connection->http;
     rj_error *error = &exchange->reply.error;
-    size_t total = exchange->body.size + size;
-    if (total > (size_t)http->settings->max_body)
-        return fail_too_large(http->settings, "", error);
-    if (total > RJ_MAX_SMALL_BODY) {
-        size_t more = total - exchange->charged;
-        if (http->settings->rate_limit &&
-            exchange->client->body_bytes + more > memory_for_address(http->settings))
-            return rj_fail(error, RJ_RATE_LIMITED, "too many large bodies from this address");
-        while (!take_memory(http, more))
-            if (!evict_older_body(exchange->connection))
-                return fail_no_memory(error);
-        exchange->charged += more;
-        exchange->client->body_bytes += more;
-    }
+    size_t more = total - exchange->charged;
+    if (total <= RJ_MAX_SMALL_BODY)
+        return RJ_OK;
+    if (http->settings->rate_limit &&
+        exchange->client->body_bytes + more > memory_for_address(http->settings))
+        return rj_fail(error, RJ_RATE_LIMITED, "this address has too many large bodies under way");
+    while (!take_memory(http, more))
+        if (!evict_older_body(exchange->connection))
+            return fail_no_memory(error);
+    exchange->charged += more;
+    exchange->client->body_bytes += more;
+    return RJ_OK;
+}
+
+rj_status rj_body_receive(rj_exchange *exchange, const char *data, size_t size)
+{
+    const rj_settings *settings = exchange->connection->http->settings;
+    if (exchange->body.size + size > (size_t)settings->max_body)
+        return fail_too_large(settings, "", &exchange->reply.error);
+    rj_status status = charge(exchange, exchange->body.size + size);
+    if (status != RJ_OK)
+        return status;
     rj_buffer_add(&exchange->body, data, size);
-    return rj_buffer_status(&exchange->body, error);
+    return rj_buffer_status(&exchange->body, &exchange->reply.error);
+}
+
+/* A reply larger than an address's share counts as that share, so that it can be sent at all. */
+rj_status rj_body_keep_reply(rj_exchange *exchange)
+{
+    size_t size = exchange->response_size;
+    size_t share = memory_for_address(exchange->connection->http->settings);
+    if (!exchange->client || exchange->reply.page || (exchange->flags & RJ_ROUTE_ADMIN))
+        return RJ_OK;
+    return charge(exchange, size < share ? size : share);
 }
 
 static bool is_gzip(const uint8_t *data, size_t size)

@@ -82,8 +82,7 @@ void rj_connection_enter(rj_connection *connection, rj_phase phase)
     }
 }
 
-/* Whoever has the socket sees it end, and closes it. */
-static void drop(rj_connection *connection)
+void rj_connection_drop(rj_connection *connection)
 {
     if (connection->socket >= 0)
         shutdown(connection->socket, SHUT_RDWR);
@@ -101,7 +100,7 @@ static bool make_room(rj_http *http, const rj_client *client, bool roomy)
         for (rj_connection *victim = TAILQ_FIRST(&http->phases[phase]); victim;
              victim = TAILQ_NEXT(victim, link))
             if (anybody || victim->client == client || (roomy && victim->roomy)) {
-                drop(victim);
+                rj_connection_drop(victim);
                 http->dropped_total++;
                 return true;
             }
@@ -213,7 +212,7 @@ static void welcome(rj_http *http, int socket, const struct sockaddr_storage *pe
     rj_ip_format(&ip, connection->ip_text);
     join(connection, RJ_WAITING);
     if (!watch(connection, EPOLLIN | EPOLLET))
-        drop(connection);
+        rj_connection_drop(connection);
 }
 
 bool rj_connections_accept(rj_http *http)
@@ -281,7 +280,7 @@ void rj_connections_expire(rj_http *http)
         for (rj_connection *next, *at = TAILQ_FIRST(&http->phases[phase]); at; at = next) {
             next = TAILQ_NEXT(at, link);
             if (is_overdue(http, at))
-                drop(at);
+                rj_connection_drop(at);
         }
 }
 

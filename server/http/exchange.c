@@ -100,8 +100,18 @@ static void record(const rj_exchange *exchange)
 static enum MHD_Result send_reply(rj_exchange *exchange)
 {
     rj_connection *connection = exchange->connection;
-    struct MHD_Response *response = exchange->response;
     rj_body_release(exchange);
+    rj_connection_enter(connection, RJ_TRANSFERRING);
+    rj_status refusal = rj_body_keep_reply(exchange);
+    if (refusal != RJ_OK) {
+        MHD_destroy_response(exchange->response);
+        exchange->response = NULL;
+        exchange->status = refusal;
+        rj_reply_free(&exchange->reply);
+        rj_reply_finish(exchange);
+    }
+
+    struct MHD_Response *response = exchange->response;
     if (!response) {
         response = connection->http->out_of_memory;
         exchange->status = rj_fail_memory(&exchange->reply.error);
@@ -111,7 +121,6 @@ static enum MHD_Result send_reply(rj_exchange *exchange)
         MHD_add_response_header(response, "Connection", "close");
     }
     record(exchange);
-    rj_connection_enter(connection, RJ_TRANSFERRING);
     return MHD_queue_response(connection->handle, exchange->reply.status, response);
 }
 

@@ -124,6 +124,8 @@ bool rj_connections_accept(rj_http *http);
 /* Something came on a socket that libmicrohttpd does not have. */
 void rj_connection_ready(rj_connection *connection);
 void rj_connection_enter(rj_connection *connection, rj_phase phase);
+/* Whoever has the socket sees it end, and closes it. */
+void rj_connection_drop(rj_connection *connection);
 void rj_connection_notify(void *http, struct MHD_Connection *handle, void **context,
                           enum MHD_ConnectionNotificationCode code);
 /* Drops those whose time is up. */
@@ -146,6 +148,8 @@ rj_status rj_exchange_charge(const rj_exchange *exchange, rj_rate_kind kind, uin
 rj_status rj_body_receive(rj_exchange *exchange, const char *data, size_t size);
 /* On the handler's thread: undoes any Content-Encoding and gives the request its body. */
 rj_status rj_body_finish(rj_exchange *exchange);
+/* Counts the finished reply, which its client may be slow to take. */
+rj_status rj_body_keep_reply(rj_exchange *exchange);
 void rj_body_release(rj_exchange *exchange);
 
 /* ---- exchange.c ---- */

@@ -1,7 +1,9 @@
 """Limits on addresses, connections and memory. None of this depends on the database."""
 
 import contextlib
+import http.client
 import signal
+import socket
 
 import pytest
 
@@ -153,6 +155,24 @@ def test_one_address_gets_a_quarter_of_the_memory_for_bodies(start_server, conne
         hold_memory(server, connect(server), held)
     server.post(CONVERT, REPLAY.ljust(LARGE)).expect(429, "rate_limited")
     server.post(CONVERT, REPLAY.ljust(LARGE), source="127.0.0.2").expect(200)
+
+
+def test_replies_that_nobody_reads_share_that_memory(start_server, connect):
+    server = start_server("--rate-limit", 120, "--max-body", LARGE, "--body-memory", 4 * LARGE,
+                          *PATIENT)
+    path = CONVERT + "?encoding=bytes"
+    long_run = b'{"game": "shmup", "players": 2, "encoding": "rle", "inputs": "432000:1"}'
+    deaf = []
+    for held in 1, 2, 3, 4:
+        deaf.append(connect(server, f"127.0.0.{held}"))
+        deaf[-1].socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        deaf[-1].head("POST", path, f"Content-Length: {len(long_run)}").send(long_run)
+        wait_until(lambda: server.metrics()["runjudge_http_body_bytes"] == held * LARGE)
+    server.post(path, long_run).expect(429, "rate_limited")
+    wait_until(lambda: server.post(path, long_run, source="127.0.0.9").status == 200)
+    with pytest.raises((http.client.IncompleteRead, ConnectionError)):
+        deaf[0].reply()
+    assert deaf[1].reply().expect(200).json["frames"] == 432000
 
 
 def test_sigterm_lets_a_request_finish_and_waits_for_no_idler(start_server, connect):
