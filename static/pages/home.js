@@ -24,9 +24,11 @@ const SHOWCASE_FRAME = 900;
  * @typedef {{games: Game[], boards: Board[]}} Catalogue
  */
 
+/** A board that has its game's id is that game's main one, and comes first. */
 export async function loadCatalogue() {
   const [games, boards] = await Promise.all([loadGames(), loadBoards()]);
-  return { games, boards };
+  const place = (/** @type {Board} */ board) => (board.id === board.game ? 0 : 1);
+  return { games, boards: boards.toSorted((a, b) => place(a) - place(b)) };
 }
 
 /** @param {{board: Board, game?: Game}} props */
