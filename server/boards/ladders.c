@@ -1,5 +1,5 @@
 /* Which periods' ranks are in memory. Each is loaded when it is first asked for, stays while its
- * period runs, and afterwards only until more recently read ones need the room.
+ * period runs, and afterwards only until others need the room.
  *
  * Loading can take a second, and the log moves on meanwhile. So the loader first leaves an empty
  * ladder in place, in which the follower collects that period's changes; then it reads a snapshot;
@@ -77,25 +77,40 @@ static rj_ladder *add_empty(rj_boards *boards, int64_t board, int64_t period)
     return ladder;
 }
 
-/* Drops ended periods, the least recently read first, until the rest fit. */
+static size_t size_of(const rj_ladder *ladder)
+{
+    return ladder->ranks.by_rank.size;
+}
+
+/* The ended period to drop next, or NULL if they all fit. The largest does not count against the
+ * limit on entries, and too many periods cost the smallest its place: so no string of requests for
+ * small periods makes a large one load again and again. */
+static rj_ladder *surplus(const rj_boards *boards, const rj_ladder *kept, int64_t now)
+{
+    size_t count = 0, entries = 0, largest = 0;
+    rj_ladder *oldest = NULL, *smallest = NULL;
+    for (size_t i = 0; i < boards->ladder_count; i++) {
+        rj_ladder *ladder = boards->ladders[i];
+        if (ladder->loading || ladder->ends > now)
+            continue;
+        count++;
+        entries += size_of(ladder);
+        largest = size_of(ladder) > largest ? size_of(ladder) : largest;
+        if (ladder != kept && (!oldest || ladder->used < oldest->used))
+            oldest = ladder;
+        if (ladder != kept && (!smallest || size_of(ladder) < size_of(smallest)))
+            smallest = ladder;
+    }
+    if (entries - largest > RJ_MAX_PAST_ENTRIES)
+        return oldest;
+    return count > RJ_MAX_PAST_PERIODS ? smallest : NULL;
+}
+
 static void make_room(rj_boards *boards, const rj_ladder *kept, int64_t now)
 {
-    for (;;) {
-        size_t count = 0, entries = 0;
-        rj_ladder *oldest = NULL;
-        for (size_t i = 0; i < boards->ladder_count; i++) {
-            rj_ladder *ladder = boards->ladders[i];
-            if (ladder == kept || ladder->loading || ladder->ends > now)
-                continue;
-            count++;
-            entries += ladder->ranks.by_rank.size;
-            if (!oldest || ladder->used < oldest->used)
-                oldest = ladder;
-        }
-        if (!oldest || (count < RJ_MAX_PAST_PERIODS && entries <= RJ_MAX_PAST_ENTRIES))
-            return;
-        drop(boards, oldest);
-    }
+    rj_ladder *ladder;
+    while ((ladder = surplus(boards, kept, now)))
+        drop(boards, ladder);
 }
 
 /* False if the ladder is of no more use. */

@@ -5,6 +5,7 @@ import dataclasses
 import os
 import random
 
+from harness import request
 from harness.tables import Table, decide, set_clock
 
 STEPS = int(os.environ.get("RUNJUDGE_MODEL_STEPS", 2600))
@@ -53,7 +54,9 @@ class History:
             return [(e["rank"], e["player"]["name"], e["run"]) for e in page["entries"]]
 
         expected = self.expected(period)
-        page = self.board.page(period=period, limit=100)
+        # A bare request: checking thousands of long pages against the API's schema takes minutes.
+        path = f"{self.board.path}/entries?limit=100&period={period}"
+        page = request(self.server.url, "GET", path).expect(200).json
         assert (rows(page), page["total"]) == (expected, len(expected))
         if expected and self.chance.random() < 0.1:
             at = self.chance.randrange(len(expected))

@@ -185,6 +185,7 @@ rj_status rj_api_gamejolt(rj_app *app, const rj_request *request, rj_reply *repl
     rj_answer_whole(&whole, status, &call.error, &call.fields);
     reply->body = whole.text;
     reply->type = rj_answer_type(whole.format);
+    rj_reply_header(reply, "Cache-Control", "no-store"); /* a GET may write, and holds a token */
     free_call(&call);
     return rj_buffer_status(&reply->body, &reply->error);
 }
