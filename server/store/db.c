@@ -28,7 +28,7 @@ rj_status rj_db_status(const rj_db *db, rj_status status, rj_error *error)
     return db->failure;
 }
 
-rj_status rj_db_open(rj_place *place, rj_db_use use, rj_db **opened, rj_error *error)
+rj_status rj_db_open(rj_db_place *place, rj_db_use use, rj_db **opened, rj_error *error)
 {
     *opened = NULL;
     rj_db *db = calloc(1, sizeof *db);

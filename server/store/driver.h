@@ -19,7 +19,7 @@ typedef struct {
     const char *name;    /* for messages */
     uint64_t node;       /* tells this process's notifications from others' */
     atomic_bool away;    /* the watcher has lost the database: nobody else need wait for it */
-} rj_place;
+} rj_db_place;
 
 typedef enum {
     RJ_DB_WRITER,
@@ -41,7 +41,7 @@ struct rj_rows {
 
 struct rj_db {
     const rj_driver *driver;
-    rj_place *place;
+    rj_db_place *place;
     rj_db_use use;
     void *connection; /* the driver's */
 
@@ -91,7 +91,7 @@ struct rj_driver {
 
 extern const rj_driver rj_sqlite, rj_postgres;
 
-rj_status rj_db_open(rj_place *place, rj_db_use use, rj_db **db, rj_error *error);
+rj_status rj_db_open(rj_db_place *place, rj_db_use use, rj_db **db, rj_error *error);
 void rj_db_close(rj_db *db);
 
 void rj_db_fail(rj_db *db, rj_status status, const char *format, ...)

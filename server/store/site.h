@@ -7,7 +7,7 @@
 #include <limits.h>
 
 typedef struct {
-    rj_place place;
+    rj_db_place place;
     char address[PATH_MAX];
     int lock; /* of the data folder, or -1 */
 } rj_site;

@@ -6,7 +6,7 @@
 
 static rj_status begin(rj_snapshot *snapshot, rj_error *error)
 {
-    rj_place *place = &snapshot->site.place;
+    rj_db_place *place = &snapshot->site.place;
     rj_status status = rj_db_open(place, RJ_DB_COMMAND_READ, &snapshot->db, error);
     if (status != RJ_OK)
         return status;

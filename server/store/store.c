@@ -91,7 +91,7 @@ static rj_status fail_away(rj_error *error)
  * once more on a new one. */
 rj_status rj_store_begin(rj_store *store, rj_db **db, rj_db_use use, bool write, rj_error *error)
 {
-    rj_place *place = &store->site.place;
+    rj_db_place *place = &store->site.place;
     for (;;) {
         if (use != RJ_DB_WATCHER && atomic_load(&place->away))
             return fail_away(error);

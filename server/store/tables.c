@@ -34,7 +34,7 @@ rj_status rj_tables_describe(int64_t version, rj_tables **described, rj_error *e
         return rj_fail_memory(error);
     tables->version = version;
 
-    rj_place scratch = {.driver = &rj_sqlite, .address = "", .name = "the schema"};
+    rj_db_place scratch = {.driver = &rj_sqlite, .address = "", .name = "the schema"};
     rj_db *db;
     rj_status status = rj_db_open(&scratch, RJ_DB_COMMAND_WRITE, &db, error);
     if (status != RJ_OK)

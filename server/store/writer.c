@@ -1,6 +1,6 @@
 /* Group commit, without a thread of its own.
  *
- * A thread that wants to write joins a queue. If nobody is leading, it leads: it opens a
+ * A thread that wants to write joins a queue, unless nobody is leading. Then it leads: it opens a
  * transaction, runs its own work and then that of everyone who is waiting or arrives meanwhile,
  * commits, runs the follower, and wakes them all. Those who arrived during the commit have formed
  * the next batch, and the first of them is woken to lead it. So a lone write changes thread never,
@@ -89,21 +89,21 @@ static void hand_over(rj_store *store)
     pthread_mutex_lock(&store->write_lock);
     rj_write *next = store->first;
     store->leading = next != NULL;
-    if (next)
+    if (next) {
+        store->first = next->next;
         next->leads = true;
+    }
     pthread_mutex_unlock(&store->write_lock);
     if (next)
         sem_post(&next->woken);
 }
 
-/* The caller's own write is the first in the queue. */
-static void lead(rj_store *store)
+static void lead(rj_store *store, rj_write *own)
 {
-    batch taken = {0};
+    batch taken = {.writes = {own}, .count = 1};
     rj_error error;
     bool committed = false;
 
-    take(store, &taken);
     rj_status status = rj_store_begin(store, &store->writer, RJ_DB_WRITER, true, &error);
     if (status == RJ_OK)
         status = transact(store, &taken, &committed, &error);
@@ -134,19 +134,18 @@ rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error 
     sem_init(&write.woken, 0, 0);
 
     pthread_mutex_lock(&store->write_lock);
-    if (store->first)
-        store->last->next = &write;
-    else
-        store->first = &write;
-    store->last = &write;
     bool waits = store->leading;
+    if (waits) {
+        *(store->first ? &store->last->next : &store->first) = &write;
+        store->last = &write;
+    }
     store->leading = true;
     pthread_mutex_unlock(&store->write_lock);
 
     while (waits && sem_wait(&write.woken) != 0)
         continue; /* a signal */
     if (!waits || write.leads)
-        lead(store);
+        lead(store, &write);
     sem_destroy(&write.woken);
     return write.status;
 }

@@ -30,7 +30,7 @@ def test_the_first_release_is_kept():
 @each_release
 def test_replay_files_still_verify(release):
     files = sorted(release.glob("replay-*.json"))
-    verdicts = [json.loads(line) for line in runjudge("verify", "--json", *files).stdout.splitlines()]
+    verdicts = list(map(json.loads, runjudge("verify", "--json", *files).stdout.splitlines()))
     assert len(verdicts) == len(files) >= 6
     assert {(verdict["verdict"], verdict.get("diverged")) for verdict in verdicts} == {
         ("accepted", None)}
