@@ -62,9 +62,9 @@ void rj_api_write_run(const rj_app *app, rj_buffer *out, const rj_run_view *view
     rj_json_int(out, "seed", (int64_t)run->seed);
     write_int_if(out, "score", run->played, run->score);
     rj_json_int(out, "claimed_score", run->claimed_score);
-    write_int_if(out, "value", run->played, run->value);
-    rj_json_int(out, "frames", run->frames);
     bool has_outcome = run->played && run->outcome != RJ_ILLEGAL;
+    write_int_if(out, "value", has_outcome, run->value);
+    rj_json_int(out, "frames", run->frames);
     rj_json_text(out, "outcome", has_outcome ? rj_outcome_name(run->outcome) : NULL);
     write_object(out, "stats", &run->stats);
     rj_json_bool(out, "best", view->best);

@@ -66,16 +66,16 @@ static rj_status save_claim(rj_db *db, void *claim, rj_error *error)
 }
 
 /* A pending run can turn out to be a resend only now that its finish is known. Its id has been
- * given out, so its row stays, and points to the first. */
-static bool settle_as_resend(rj_db *db, const rj_run *run, rj_run *row)
+ * given out, so its row stays, and points to the first, which is tried again if it failed. */
+static rj_status settle_as_resend(rj_db *db, rj_attempt *attempt, int64_t first, rj_run *row,
+                                  rj_error *error)
 {
-    int64_t first = rj_store_find_resent(db, run, &run->inputs);
-    if (first == 0 || first == run->number)
-        return false;
     row->status = RJ_RUN_REMOVED;
-    row->same_as = first;
+    row->same_as = attempt->run.same_as = first;
     rj_store_update_run(db, row);
-    return true;
+    if (rj_store_load_run(db, first, row) && row->status == RJ_RUN_FAILED)
+        rj_backlog_requeue(db, &attempt->board, row, attempt->claim.address);
+    return rj_run_whole(row, error);
 }
 
 static rj_status settle(rj_db *db, void *context, rj_error *error)
@@ -90,7 +90,10 @@ static rj_status settle(rj_db *db, void *context, rj_error *error)
     rj_status status = rj_run_whole(&row, error);
     if (status == RJ_OK)
         status = rj_board_load(db, row.board, &attempt->board, error);
-    if (status == RJ_OK && !settle_as_resend(db, &attempt->run, &row))
+    int64_t first = rj_store_find_resent(db, &attempt->run, &attempt->run.inputs);
+    if (status == RJ_OK && first != 0 && first != row.number)
+        status = settle_as_resend(db, attempt, first, &row, error);
+    else if (status == RJ_OK)
         status = rj_verdict_apply(db, attempt, NULL, error);
     rj_run_free(&row);
     return status;
@@ -177,9 +180,9 @@ static void carry(void *context)
     rj_backlog *backlog = attempt->runs->backlog;
     rj_error error = {0};
     rj_status status = verify(attempt, &error);
-    if (status == RJ_OK)
+    if (status == RJ_OK && !attempt->run.same_as)
         rj_verdict_announce(attempt);
-    else if (status != RJ_NOT_FOUND)
+    else if (status != RJ_OK && status != RJ_NOT_FOUND)
         release(attempt, status, &error);
 
     pthread_mutex_lock(&backlog->lock);

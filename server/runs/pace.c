@@ -197,7 +197,10 @@ void rj_pace_flag(const rj_evidence *evidence, const rj_run *run, const rj_game 
     }
     /* The upload may overtake a seal that was sent in the last second. */
     int64_t due = ((int64_t)run->frames - fps) / every;
-    due = due < RJ_MAX_SEALS ? due : RJ_MAX_SEALS;
+    /* However many a board asks for, none is due that the server would have refused. */
+    int64_t allowed = (int64_t)run->frames * RJ_SEALS_A_MINUTE / (60 * (int64_t)fps);
+    allowed = allowed < RJ_MAX_SEALS ? allowed : RJ_MAX_SEALS;
+    due = due < allowed ? due : allowed;
     if (due >= MIN_SEALS_DUE && (double)sealed < limit.min_sealed * (double)due) {
         rj_flags_begin(flags, RJ_FLAG_UNSEALED,
                        "%zu of the %" PRId64

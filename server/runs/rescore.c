@@ -5,6 +5,7 @@
 #include "server/runs/identity.h"
 #include "server/runs/verdict.h"
 #include "server/store/events.h"
+#include "server/store/run_search.h"
 
 #include <string.h>
 
@@ -65,7 +66,7 @@ static void write_verdict(rj_buffer *out, const char *key, const rj_run *run)
     rj_json_object(out, key);
     rj_json_text(out, "status", rj_run_statuses[run->status]);
     rj_json_text(out, "version", run->version);
-    if (run->status != RJ_RUN_FAILED) {
+    if (run->status != RJ_RUN_FAILED && run->outcome != RJ_ILLEGAL) {
         rj_json_int(out, "score", run->score);
         rj_json_int(out, "value", run->value);
         rj_json_int(out, "frames", run->frames);
@@ -96,8 +97,9 @@ static bool still_as_loaded(rj_db *db, rescoring *work, rj_error *error)
     rj_attempt *attempt = work->attempt;
     int64_t revision = attempt->board.revision;
     rj_run row = {0};
-    bool same = rj_store_load_run(db, work->before.number, &row) && !row.decided &&
-                row.status == work->before.status && row.flag_set == work->before.flag_set &&
+    bool same = rj_store_load_run(db, work->before.number, &row) &&
+                row.decided == work->before.decided && row.status == work->before.status &&
+                row.flag_set == work->before.flag_set &&
                 rj_board_load(db, row.board, &attempt->board, error) == RJ_OK &&
                 attempt->board.revision == revision;
     rj_run_free(&row);
@@ -113,7 +115,10 @@ static rj_status record(rj_db *db, void *context, rj_error *error)
     work->applies = work->applies && still_as_loaded(db, work, error);
     write_change(work, &change);
     if (work->applies) {
+        if (run->code == RJ_OK) /* the replay as it was first sent is still its player's */
+            rj_store_retire_fingerprint(db, run->number);
         rj_store_update_run(db, run);
+        rj_verdict_note_game(db, attempt);
         rj_store_replace_replay(db, run->number, &work->stored);
         rj_bests_refresh(db, &attempt->board, run->period, run->player);
         rj_store_add_event(db, &(rj_event){.at = work->now,
@@ -180,7 +185,8 @@ rj_status rj_rescore_finish(rj_attempt *attempt, rj_reverification *job, int64_t
     work.differs = run->status != before->status || run->score != before->score ||
                    run->frames != before->frames || run->outcome != before->outcome ||
                    strcmp(rj_buffer_text(&run->stats), rj_buffer_text(&old_stats)) != 0;
-    work.applies = job->applies && run->status != RJ_RUN_FAILED && !before->decided &&
+    bool overrides = before->decided && run->status != before->status;
+    work.applies = job->applies && run->status != RJ_RUN_FAILED && !overrides &&
                    (work.differs || strcmp(run->version, before->version) != 0);
     rj_status status = work.applies ? prepare_to_apply(&work, error) : RJ_OK;
     if (status == RJ_OK && (work.differs || work.applies))

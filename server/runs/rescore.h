@@ -10,7 +10,7 @@
 bool rj_rescore_adapt(rj_attempt *attempt, const char *version);
 
 /* Adds the run to the job's changes if it came out otherwise, and applies that if the job does.
- * A failure is never applied, nor anything to a run on which an admin has decided. */
+ * A failure is never applied, nor another status to a run on which an admin has decided. */
 rj_status rj_rescore_finish(rj_attempt *attempt, rj_reverification *job, int64_t now,
                             rj_error *error);
 

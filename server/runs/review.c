@@ -2,8 +2,10 @@
 
 #include "server/base/log.h"
 #include "server/runs/backlog.h"
+#include "server/runs/identity.h"
 #include "server/store/events.h"
 #include "server/store/run_search.h"
+#include "server/store/tickets.h"
 
 #include <stdio.h>
 
@@ -41,12 +43,27 @@ static bool change_status(rj_run *run, rj_action action)
         return run->status == RJ_RUN_REMOVED;
     case RJ_RESTORE:
         if (run->status != RJ_RUN_REMOVED)
-            return run->status == RJ_RUN_ACCEPTED;
+            return stands;
         run->status = run->was_held ? RJ_RUN_HELD : RJ_RUN_ACCEPTED;
         return true;
     default:
         return run->status == RJ_RUN_FAILED;
     }
+}
+
+/* Gives a run that was rejected as a duplicate what every accepted run has. */
+static rj_status reinstate(rj_db *db, rj_run *run, rj_error *error)
+{
+    rj_replay replay = {0};
+    rj_status status = rj_store_load_replay(db, run->number, &replay, error);
+    if (status == RJ_OK) {
+        rj_replay_cut(&replay, run->frames);
+        rj_run_hash hash = rj_identity_inputs(&replay.inputs, run->frames);
+        rj_identity_mark(run, &replay, &hash);
+        rj_store_spend_ticket(db, run->ticket, run->number);
+    }
+    rj_replay_free(&replay);
+    return status;
 }
 
 static rj_status decide(rj_db *db, void *context, rj_error *error)
@@ -58,6 +75,8 @@ static rj_status decide(rj_db *db, void *context, rj_error *error)
         (run->same_as && !rj_store_load_run(db, run->same_as, run)))
         return rj_fail(error, RJ_NOT_FOUND, "there is no such run");
     rj_status status = rj_board_load(db, run->board, board, error);
+    if (status == RJ_OK && work->action == RJ_APPROVE && run->code == RJ_DUPLICATE_REPLAY)
+        status = reinstate(db, run, error);
     if (status != RJ_OK)
         return status;
 

@@ -282,8 +282,10 @@ rj_status rj_runs_upload(rj_runs *runs, const rj_upload *upload, rj_run_view *vi
     if (status == RJ_OK)
         status = take(&work, deadline, error);
 
+    /* Whoever asked not to wait is told `pending`, even if the verdict has overtaken the reply. */
     rj_attempt *attempt = work.attempt;
-    if (status == RJ_OK && attempt && !work.first && attempt->run.status != RJ_RUN_PENDING) {
+    if (status == RJ_OK && attempt && !work.first &&
+        (upload->async || attempt->run.status != RJ_RUN_PENDING)) {
         view->board = attempt->board;
         view->run = attempt->run;
         attempt->run = (rj_run){0};

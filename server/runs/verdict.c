@@ -221,9 +221,12 @@ static void trim(rj_db *db, const rj_board *board, const rj_run *run, int64_t sp
     rj_run_order order = {board->metric.ascending ? 1 : -1, board->tiebreak.ascending ? 1 : -1,
                           board->outcomes};
     size_t count = rj_store_runs_beyond(db, run, &order, board->keep, beyond, RJ_COUNT(beyond));
-    for (size_t i = 0; i < count; i++)
-        if (beyond[i] != spared)
-            rj_store_retire_run(db, beyond[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (beyond[i] == spared)
+            continue;
+        rj_store_retire_fingerprint(db, beyond[i]);
+        rj_store_delete_run(db, beyond[i]);
+    }
 }
 
 /* The steps that can still refuse a run, and then those that flag or hold it. */
@@ -249,10 +252,18 @@ static rj_status admit(rj_db *db, rj_attempt *attempt, rj_error *error)
     return RJ_OK;
 }
 
+void rj_verdict_note_game(rj_db *db, const rj_attempt *attempt)
+{
+    const rj_game *game = attempt->game;
+    if (attempt->run.code == RJ_OK && game->folder) {
+        rj_game_key key = rj_game_key_of(game->spec.id, game->spec.version);
+        rj_store_note_digest(db, &key, game->digest);
+    }
+}
+
 rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_buffer *stored, rj_error *error)
 {
     rj_run *run = &attempt->run;
-    const rj_game *game = attempt->game;
     rj_status status = run->status == RJ_RUN_ACCEPTED ? admit(db, attempt, error) : RJ_OK;
     rj_buffer_free(&run->flags);
     run->flags = attempt->flags.items;
@@ -268,10 +279,7 @@ rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_buffer *stor
         rj_store_add_run(db, run, stored);
     else
         rj_store_update_run(db, run);
-    if (run->code == RJ_OK && game->folder) {
-        rj_game_key key = rj_game_key_of(game->spec.id, game->spec.version);
-        rj_store_note_digest(db, &key, game->digest);
-    }
+    rj_verdict_note_game(db, attempt);
     if (run->status != RJ_RUN_ACCEPTED)
         return RJ_OK;
     rj_best best = best_of(run);

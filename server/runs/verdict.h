@@ -23,7 +23,10 @@ rj_status rj_verdict_prepare(rj_attempt *attempt, rj_error *error);
 rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_buffer *stored,
                            rj_error *error);
 
-/* After that write is on disk. */
+/* For write work: remembers the files of a game that has verified a run, to notice a change. */
+void rj_verdict_note_game(rj_db *db, const rj_attempt *attempt);
+
+/* After the verdict is on disk. */
 void rj_verdict_announce(const rj_attempt *attempt);
 
 #endif

@@ -1,14 +1,16 @@
 #include "server/store/expiry.h"
 
 #include "server/store/numbers.h"
+#include "server/store/runs.h"
 
 /* A run that `reverify` rejected was once accepted, and can be again: it stays. */
 #define REFUSED                                                                                    \
     "status <> 'accepted' AND status IN ('rejected', 'failed') AND NOT EXISTS (SELECT 1 FROM "     \
     "events WHERE events.run <> 0 AND events.run = runs.number AND action = 'reverify')"
-/* The ticket of a pending run is as good as used. */
+/* A pending run still needs its ticket, and so does a failed one, which can be tried again. */
 #define UNUSED                                                                                     \
-    "spent_by = 0 AND number NOT IN (SELECT ticket FROM queue JOIN runs ON number = queue.run)"
+    "spent_by = 0 AND number NOT IN (SELECT ticket FROM runs WHERE status <> 'accepted' "          \
+    "AND status IN ('pending', 'failed') AND ticket <> 0)"
 
 /* Rows are a number, a time and a weight, newest first. */
 static int64_t find_cutoff(rj_rows *rows, int64_t oldest, int64_t max_count, int64_t max_weight)
@@ -54,25 +56,32 @@ static void forget_idle_guest(rj_db *db, int64_t player)
               RJ_ARGS(RJ_INT(player)));
 }
 
-/* `delete` takes a number that `list` gave, and returns that row's player. */
-static bool expire(rj_db *db, const char *list, const char *delete, int64_t cutoff)
+static int64_t delete_ticket(rj_db *db, int64_t number)
+{
+    return rj_db_number(db, "DELETE FROM tickets WHERE number = ?1 RETURNING player",
+                        RJ_ARGS(RJ_INT(number)), 0);
+}
+
+/* `delete_row` takes a number that `list` gave, and returns that row's player. */
+static bool expire(rj_db *db, const char *list, int64_t (*delete_row)(rj_db *, int64_t),
+                   int64_t cutoff)
 {
     int64_t numbers[RJ_SWEEP_BATCH];
     size_t count = rj_db_numbers(db, list, RJ_ARGS(RJ_INT(cutoff), RJ_INT(RJ_SWEEP_BATCH)), numbers,
                                  RJ_SWEEP_BATCH);
     for (size_t i = 0; i < count; i++)
-        forget_idle_guest(db, rj_db_number(db, delete, RJ_ARGS(RJ_INT(numbers[i])), 0));
+        forget_idle_guest(db, delete_row(db, numbers[i]));
     return count == RJ_SWEEP_BATCH;
 }
 
 bool rj_store_expire_refused(rj_db *db, int64_t cutoff)
 {
     return expire(db, "SELECT number FROM runs WHERE " REFUSED " AND number <= ?1 LIMIT ?2",
-                  "DELETE FROM runs WHERE number = ?1 RETURNING player", cutoff);
+                  rj_store_delete_run, cutoff);
 }
 
 bool rj_store_expire_tickets(rj_db *db, int64_t cutoff)
 {
     return expire(db, "SELECT number FROM tickets WHERE " UNUSED " AND number <= ?1 LIMIT ?2",
-                  "DELETE FROM tickets WHERE number = ?1 RETURNING player", cutoff);
+                  delete_ticket, cutoff);
 }

@@ -64,13 +64,14 @@ size_t rj_store_runs_beyond(rj_db *db, const rj_run *run, const rj_run_order *or
         runs, capacity);
 }
 
-void rj_store_retire_run(rj_db *db, int64_t number)
+void rj_store_retire_fingerprint(rj_db *db, int64_t number)
 {
     rj_db_run(db,
               "INSERT INTO retired_runs (fingerprint, run, player) SELECT fingerprint, number, "
-              "player FROM runs WHERE number = ?1 AND fingerprint IS NOT NULL",
+              "player FROM runs WHERE number = ?1 AND fingerprint IS NOT NULL "
+              "AND NOT EXISTS (SELECT 1 FROM retired_runs AS earlier "
+              "WHERE earlier.fingerprint = runs.fingerprint AND earlier.run <= ?1)",
               RJ_ARGS(RJ_INT(number)));
-    rj_store_delete_run(db, number);
 }
 
 /* Every list takes the same arguments. `indexed` repeats the condition that has the best index. */

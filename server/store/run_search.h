@@ -24,8 +24,8 @@ typedef struct {
 /* The accepted runs of `run`'s player, board and period that come after the best `keep`. */
 size_t rj_store_runs_beyond(rj_db *db, const rj_run *run, const rj_run_order *order, int64_t keep,
                             int64_t *runs, size_t capacity);
-/* Deletes a run but remembers its fingerprint. */
-void rj_store_retire_run(rj_db *db, int64_t number);
+/* Remembers a run's fingerprint, before the run is deleted or gets another. */
+void rj_store_retire_fingerprint(rj_db *db, int64_t number);
 
 /* Leave out what does not matter. */
 typedef struct {

@@ -149,13 +149,19 @@ void rj_store_update_run(rj_db *db, const rj_run *run)
               RJ_ARGS(RJ_INT(run->number), VERDICT_ARGUMENTS(run), RJ_INT(run->same_as)));
 }
 
-void rj_store_delete_run(rj_db *db, int64_t number)
+int64_t rj_store_delete_run(rj_db *db, int64_t number)
 {
+    /* Resends have their first run's player, board and claim, by which an index finds them. */
+    rj_db_run(db,
+              "DELETE FROM runs WHERE same_as = ?1 AND (player, board, claim) = "
+              "(SELECT player, board, claim FROM runs WHERE number = ?1)",
+              RJ_ARGS(RJ_INT(number)));
     rj_db_run(db,
               "DELETE FROM tickets WHERE spent_by = ?1 "
               "AND number = (SELECT ticket FROM runs WHERE number = ?1)",
               RJ_ARGS(RJ_INT(number)));
-    rj_db_run(db, "DELETE FROM runs WHERE number = ?1", RJ_ARGS(RJ_INT(number)));
+    return rj_db_number(db, "DELETE FROM runs WHERE number = ?1 RETURNING player",
+                        RJ_ARGS(RJ_INT(number)), 0);
 }
 
 rj_status rj_store_load_replay(rj_db *db, int64_t run, rj_replay *replay, rj_error *error)

@@ -64,8 +64,8 @@ bool rj_store_load_run(rj_db *db, int64_t number, rj_run *run);
 void rj_store_add_run(rj_db *db, const rj_run *run, const rj_buffer *replay);
 /* Saves what a verdict or a decision can change. */
 void rj_store_update_run(rj_db *db, const rj_run *run);
-/* With the ticket that it spent. */
-void rj_store_delete_run(rj_db *db, int64_t number);
+/* With the ticket that it spent, and the resends that point to it. Gives its player. */
+int64_t rj_store_delete_run(rj_db *db, int64_t number);
 
 /* The stored replay, unpacked. It may go on past the run's finish. RJ_NOT_FOUND. */
 rj_status rj_store_load_replay(rj_db *db, int64_t run, rj_replay *replay, rj_error *error);

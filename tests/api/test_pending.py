@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import bot
+from harness import bot, wait_until
 from harness import games as tally
 
 ASYNC = {"Prefer": "respond-async"}
@@ -22,6 +22,12 @@ def pending(server, replay, **options):
     reply = server.upload(replay, "slow", headers=ASYNC, **options).expect(202)
     assert reply.json["status"] == "pending" and reply.json["score"] is None
     return reply.json["id"]
+
+
+def failed(server, replay, **options):
+    run = server.verdict(pending(server, replay, **options))
+    assert run["status"] == "failed"
+    return run["id"]
 
 
 def test_a_slow_run_is_answered_with_202_and_verified_after(server, slow):
@@ -51,6 +57,43 @@ def test_two_pending_runs_that_prove_to_be_one(server, slow):
         runs = [pending(server, tally.replay_of(buttons + [1] * extra)) for extra in (1, 2)]
     assert len({server.verdict(run)["id"] for run in runs}) == 1
     assert len(server.admin("GET", "/runs").json["runs"]) == 1
+
+
+def test_a_run_that_expires_takes_its_resends_along(server, slow):
+    buttons = tally.buttons_for(9, "won")
+    forged = [{**tally.replay_of(buttons + [1] * extra), "score": 99} for extra in (1, 2)]
+    with tally.held(slow):
+        runs = [pending(server, replay) for replay in forged]
+    (first,) = {server.verdict(run)["id"] for run in runs}
+    server.advance(31 * 86400)
+    wait_until(lambda: server.get(f"/v1/runs/{first}").status == 404)
+    for replay in forged:
+        server.upload(replay, "slow").expect(422, "score_mismatch")
+
+
+def test_a_pending_run_that_proves_to_be_a_failed_one_tries_it_again(server, slow):
+    buttons = tally.buttons_for(9, "won")
+    with tally.failing(slow):
+        first = failed(server, tally.replay_of(buttons))
+    run = server.verdict(pending(server, tally.replay_of(buttons + [1])))
+    assert (run["id"], run["status"]) == (first, "accepted")
+
+
+def test_a_failed_run_keeps_its_ticket(start_server, games, slow):
+    server = start_server("--games", games, "--max-tickets", 1)
+    server.put_board("slow", game="slow", seed=0)
+
+    def ticket():
+        return server.post("/v1/boards/slow/tickets", {"guest": "ada"}).json["id"]
+    with tally.failing(slow):
+        run = failed(server, tally.replay(5), ticket=ticket())
+    unused = ticket()
+    ticket()
+    server.advance(120)
+    seal = {"frame": 1, "hash": "a" * 40}
+    wait_until(lambda: server.post(f"/v1/tickets/{unused}/seals", seal).status == 404)
+    server.admin("POST", f"/runs/{run}/decision", {"action": "retry"}).expect(200)
+    assert server.verdict(run)["status"] == "accepted"
 
 
 def test_a_copy_that_overtakes_its_original_is_found_out(server, games, slow):
@@ -95,8 +138,13 @@ def test_a_failed_run_is_tried_again(server, slow):
     assert server.verdict(retried)["rank"] == 1
 
 
-def test_an_illegal_input(server):
-    server.upload(tally.replay(5, "illegal"), "slow").expect(422, "illegal_input")
+@pytest.mark.parametrize("board", ["slow", "tally"])
+def test_an_illegal_input_is_kept_as_evidence(server, games, board):
+    tally.install(games)
+    server.admin("POST", "/games/reload").expect(200)
+    replay = tally.replay(5, "illegal")
+    run = server.upload(replay, board).expect(422, "illegal_input").json["run"]
+    assert server.admin("GET", f"/runs/{run}/replay").json["inputs"] == replay["inputs"]
 
 
 def test_the_stored_queue_is_bounded_and_shared_out(start_server, games, slow):

@@ -87,6 +87,19 @@ def test_a_board_that_flags_duplicates(server):
     assert copy["rank"] == 2
 
 
+def test_an_approved_duplicate_is_a_run_like_any_other(server):
+    server.put_board("fixed", seed=1)
+    session = Session(server, "fixed", frames=1500).play()
+    thief = server.register("eve")["token"]
+    server.upload(session.replay, "fixed", token=thief).expect(201)
+    run = session.upload().expect(409, "duplicate_replay").json["run"]
+    server.admin("POST", f"/runs/{run}/decision", {"action": "approve"}).expect(200)
+
+    assert server.request("DELETE", "/v1/players/me", token=thief).status in (200, 204)
+    server.upload(session.replay, "fixed", guest="eve2").expect(409, "duplicate_replay")
+    session.upload(score=1).expect(422, "ticket_invalid")
+
+
 def test_a_run_that_keep_deleted_cannot_be_stolen(server):
     server.put_board("few", keep=1)
     worse = lost_run()

@@ -47,13 +47,44 @@ def test_changes_are_shown_before_they_are_applied_and_can_be_undone(server, gam
     assert board(server) == before
 
     applied = reverify(server, version="2", apply=True)
-    assert [change["applied"] for change in applied["changes"]] == [True, True, False]
-    assert board(server) == [("bob", 4), ("ada", 3), ("cy", 1)]
+    assert [change["applied"] for change in applied["changes"]] == [True, True, True]
+    assert board(server) == [("bob", 4), ("ada", 3), ("cy", 2)]
     assert server.verdict(doubler)["history"][0]["details"]["before"]["score"] == 0
     runjudge("verify", "-", "--games", games, input=server.get(f"/v1/runs/{doubler}/replay").body)
 
     reverify(server, version="1", apply=True)
     assert board(server) == before
+
+
+def test_a_decision_is_never_overridden(server, games):
+    for guest, action in [("ada", "approve"), ("bob", "hold"), ("cy", "remove")]:
+        run = upload(server, guest, tally.ADD)
+        server.admin("POST", f"/runs/{run}/decision", {"action": action}).expect(200)
+    tally.write_manifest(games, version="3", command=["echo", 'RESULT {"illegal": "no"}'])
+    server.admin("POST", "/games/reload").expect(200)
+
+    for version, applied in [("2", True), ("3", False)]:
+        job = reverify(server, version=version, apply=True)
+        assert [change["applied"] for change in job["changes"]] == [applied] * 2
+        runs = server.admin("GET", "/runs").json["runs"]
+        assert [(run["status"], run["score"]) for run in runs] == [
+            ("removed", 1), ("held", 2), ("accepted", 2)]
+
+
+def test_a_run_with_a_new_score_cannot_be_stolen_with_its_old_one(server):
+    replay = tally.replay(40, noise=1)
+    server.upload(replay, "tally").expect(201)
+    for version in "212":
+        reverify(server, version=version, apply=True)
+    server.upload(replay, "tally", guest="eve").expect(409, "duplicate_replay")
+
+
+def test_a_version_that_was_only_applied_is_watched_for_changes(server, games):
+    upload(server, "ada", tally.ADD)
+    reverify(server, version="2", apply=True)
+    tally.install(games, version="2", bonus=2)
+    changed = server.admin("POST", "/games/reload").expect(200).json["changed"]
+    assert [change["version"] for change in changed] == ["2"]
 
 
 def test_a_failure_is_never_applied(server, games):
@@ -73,6 +104,7 @@ def test_a_run_that_new_rules_reject_is_kept_and_comes_back(server, games):
     server.admin("POST", "/games/reload").expect(200)
     (change,) = reverify(server, version="3", apply=True)["changes"]
     assert change["after"]["code"] == "illegal_input" and board(server) == []
+    assert "value" not in change["after"] and server.verdict(change["run"])["value"] is None
 
     expiring = server.upload(tally.replay(1), "tally", score=2).json["run"]
     server.advance(40 * 86400)

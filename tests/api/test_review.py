@@ -49,7 +49,8 @@ def test_a_flagged_run_is_held_until_it_is_approved(server):
 def test_every_decision_can_be_undone_and_is_logged(server):
     run = server.upload(run_of(0), guest="Ada Lovelace").expect(201).json["id"]
     steps = [("remove", "removed"), ("restore", "accepted"), ("hold", "held"),
-             ("remove", "removed"), ("restore", "held"), ("approve", "accepted")]
+             ("remove", "removed"), ("restore", "held"), ("restore", "held"),
+             ("approve", "accepted")]
     for action, status in steps:
         assert decide(server, run, action, f"to {action}").expect(200).json["status"] == status
         assert listed(server, "shmup") == ([run] if status == "accepted" else [])

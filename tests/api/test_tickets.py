@@ -53,6 +53,15 @@ def test_missing_seals_are_flagged(server, leisurely):
     assert pace_flags(server, session.upload())["unsealed"]["frame"] == 3600
 
 
+def test_no_more_seals_are_due_than_the_server_takes(server):
+    server.put_board("eager", seal_every=1)
+    session = Session(server, "eager", frames=180)
+    server.advance(3)
+    for frame in range(6, 181, 6):  # ten a second
+        session.seal(frame).expect(201)
+    assert "unsealed" not in pace_flags(server, session.upload())
+
+
 def test_more_game_time_than_real_time(server, leisurely):
     session = leisurely().play(speed=3)
     refusal = session.upload().expect(422, "too_fast").json

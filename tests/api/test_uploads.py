@@ -151,7 +151,7 @@ def test_an_outcome_that_the_board_does_not_count(server):
 
 def test_an_upload_that_does_not_wait(server):
     reply = server.upload(bot(), headers={"Prefer": "respond-async"})
-    assert reply.status in (201, 202)
+    assert reply.expect(202).json["status"] == "pending"
     run = server.verdict(reply.json["id"])
     assert (run["status"], run["rank"]) == ("accepted", 1)
 
