@@ -222,7 +222,7 @@ static void write_stretches(const rj_likeness *likeness, rj_buffer *out)
         rj_json_int(out, "from", stretch->from);
         rj_json_int(out, "to", stretch->to);
         rj_json_int(out, "of_from", stretch->of_from);
-        rj_json_int(out, "of_to", stretch->of_from + stretch->to - stretch->from);
+        rj_json_int(out, "of_to", stretch->of_to);
         rj_json_end_object(out);
     }
     rj_json_end_array(out);

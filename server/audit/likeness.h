@@ -6,7 +6,8 @@
 #include "common/replay/inputs.h"
 
 enum {
-    RJ_CHANNELS = RJ_MAX_LANES * 32 /* 32 × lane + button, or + 31 for an axis */
+    RJ_CHANNELS = RJ_MAX_LANES * 32, /* 32 * lane + button, or + 31 for an axis */
+    RJ_PHRASES = 2, /* on the edge's own channel, and on all of its player's buttons */
 };
 
 /* A button going down or up, or an axis taking a value. */
@@ -14,7 +15,7 @@ typedef struct {
     uint32_t frame;
     uint16_t channel;
     int16_t value;
-    uint64_t phrase; /* a hash of the channel's last few edges and their gaps; 0 before those */
+    uint64_t phrases[RJ_PHRASES]; /* that end here; 0 where there is none */
 } rj_edge;
 
 /* In order of frame and channel. */
@@ -25,8 +26,8 @@ typedef struct {
 } rj_trace;
 
 typedef struct {
-    uint32_t from, to; /* frames of this run; `to` is just past the end */
-    uint32_t of_from;  /* where `from` is in the other */
+    uint32_t from, to;       /* frames of this run; `to` is just past the end */
+    uint32_t of_from, of_to; /* of the other */
     uint32_t edges;
 } rj_stretch;
 

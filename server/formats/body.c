@@ -180,9 +180,6 @@ static rj_status read_body(const char *data, size_t size, const char *content_ty
         return read_percent_json(start, left, max_depth, document, error);
     if (*start == '{' || *start == '[' || *start == '"')
         return rj_document_read_json(data, size, max_depth, document, error);
-    if (left >= 2 && memcmp(start, "\x1f\x8b", 2) == 0)
-        return rj_fail(error, RJ_INVALID_REQUEST,
-                       "the body is gzip data: send it with `Content-Encoding: gzip`");
     if (memchr(start, '=', left) || rj_form_is_multipart(start, left, content_type))
         return read_form(start, left, content_type, max_depth, document, error);
     return rj_fail(error, RJ_INVALID_REQUEST,

@@ -68,6 +68,13 @@ def altered(words, chance, other):
     return [word for word, count in items for _ in range(count)]
 
 
+def stretched(words, chance, other):
+    """2 to 8% of the changes are held a frame or two more or less, which moves all that follows."""
+    share, items = chance.uniform(0.02, 0.08), itertools.groupby(words)
+    return [word for word, same in items for _ in range(
+        len(list(same)) + (chance.random() < share) * chance.choice([-2, -1, 1, 2]))]
+
+
 def new_ending(words, chance, other):
     kept = round(len(words) * chance.uniform(0.7, 0.95))
     return words[:kept] + other[kept:]
@@ -79,12 +86,12 @@ def noisy(words, chance, other):
 
 
 def all_at_once(words, chance, other):
-    for edit in (altered, new_ending, shifted):
+    for edit in (altered, stretched, new_ending, shifted):
         words = edit(words, chance, other)
     return words
 
 
-EDITS = [shifted, padded, altered, new_ending, noisy, all_at_once]
+EDITS = [shifted, padded, altered, stretched, new_ending, noisy, all_at_once]
 
 
 # ---- Machines at the controls ----

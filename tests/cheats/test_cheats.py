@@ -16,7 +16,7 @@ from harness import runjudge
 
 FULL = os.environ.get("CHEATS") == "full"
 TRIALS = 40 if FULL else 3
-CROWD = 400 if FULL else 24
+CROWD = 400 if FULL else 24  # more than TRIALS for each kind of edit
 numbers = itertools.count()
 
 

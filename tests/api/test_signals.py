@@ -1,0 +1,150 @@
+"""What the flags `copied`, `inhuman` and `outlier` say, and the settings that move them."""
+
+import itertools
+import random
+
+import pytest
+
+from harness import games as tally
+from harness.games import COIN, DOUBLE, NEGATE
+
+numbers = itertools.count()
+STICK = [{"name": "aim", "min": -100, "max": 100}]
+
+
+@pytest.fixture(scope="module")
+def server(start_module_server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("games")
+    tally.install(folder, axes=STICK, stats=[],
+                  buttons=["add", "go_left", "go_right", "win", "lose", "coin"])
+    tally.install(folder, "turns", fps=0)
+    tally.install(folder, "lenient", audit={
+        "presses_per_second": 30, "regular_presses": False,
+        "one_frame_share": False, "copied_share": False})
+    tally.install(folder, "pulses", audit={"ignored_buttons": ["coin"]})
+    return start_module_server("--games", folder)
+
+
+def board(server, game="tally", **settings):
+    name = f"board-{next(numbers)}"
+    server.put_board(name, game=game, **settings)
+
+    def post(replay, guest=None):
+        """Gives the run's id, and its flags by what they measured."""
+        replay = tally.replay_of(replay) if isinstance(replay, list) else replay
+        reply = server.upload(replay, name, guest=guest or f"p{next(numbers)}").expect(201)
+        run = server.verdict(reply.json["id"])
+        return run["id"], {flag["measure"]: flag for flag in run["flags"]}
+    return post
+
+
+def hands(changes=150):
+    """Play with loose timing that scores nothing, and is new each time."""
+    chance, word, words = random.Random(next(numbers)), 0, []
+    for _ in range(changes):
+        word ^= chance.choice([DOUBLE, NEGATE, COIN])
+        words += [word] * chance.randint(3, 14)
+    return words
+
+
+def test_a_copy_names_its_original_and_the_stretches(server):
+    post, words = board(server), hands()
+    original, _ = post(words)
+    half = len(words) // 2
+    _, flags = post([0] * 7 + words[:half] + [words[half - 1]] * 100 + words[half:])
+    flag = flags["copied_share"]
+    assert (flag["code"], flag["of"], flag["frame"]) == ("copied", original, 7)
+    assert flag["measured"] > 0.95 and flag["threshold"] == 0.5
+    assert [part["from"] - part["of_from"] for part in flag["stretches"]] == [7, 107]
+    assert [part["to"] - part["of_to"] for part in flag["stretches"]] == [7, 107]
+
+
+def test_a_crowd_of_thieves_hides_none_of_them_and_blames_no_owner(server):
+    post, words = board(server), hands()
+    original, _ = post(words, "owner")
+    for shift in range(1, 12):
+        assert post([0] * shift + words)[1]["copied_share"]["of"] == original
+    assert post([0] * 50 + words, "owner")[1] == {}
+
+
+def test_a_deleted_original_is_not_named(server):
+    post, words = board(server, keep=1), hands()
+    post(words, "keeper")
+    post(tally.replay(5), "keeper")
+    assert post([0] + words)[1] == {}
+
+
+def test_a_shared_rhythm_is_no_copy(server):
+    post, rhythm = board(server, "pulses"), [COIN, COIN, 0, 0] * 300
+    post(rhythm + hands(60))
+    assert post(rhythm + hands(60))[1] == {}
+
+
+def test_one_solution_to_a_puzzle_is_no_copy_until_others_differ(server):
+    post, words = board(server, "turns"), hands()
+    assert [post([0] * shift + words)[1] for shift in range(8)] == [{}] * 8
+
+    post, words = board(server, "turns"), hands()
+    original, _ = post(words)
+    for _ in range(3):
+        post(hands())
+    assert post([0] + words)[1]["copied_share"]["of"] == original
+
+
+def test_turbo_is_measured_three_ways(server):
+    flags = board(server)([0] * 600 + [COIN, 0] * 150)[1]
+    assert {name: (flag["code"], flag["measured"], flag["threshold"], flag["frame"])
+            for name, flag in flags.items()} == {
+        "presses_per_second": ("inhuman", 30, 16, 600),
+        "one_frame_share": ("inhuman", 1, 0.15, 600),
+        "regular_presses": ("inhuman", 149, 40, 602)}
+    assert "`coin`" in flags["presses_per_second"]["detail"]
+
+
+@pytest.mark.parametrize("inputs, control", [("3:2 4:4 ", "go_left"), ("3:0,-51 4:0,51 ", "aim")])
+def test_reversals_of_opposite_buttons_and_of_an_axis(server, inputs, control):
+    flag = board(server)({"score": 0, "encoding": "rle", "inputs": inputs * 50})[1]
+    assert 17 <= flag["reversals_per_second"]["measured"] <= 17.2
+    assert f"`{control}`" in flag["reversals_per_second"]["detail"]
+
+
+@pytest.mark.parametrize("game", ["turns", "lenient", "pulses"])
+def test_a_game_sets_its_own_thresholds(server, game):
+    assert board(server, game)([0] * next(numbers) + [COIN, 0] * 150)[1] == {}
+
+
+def test_the_search_for_copies_can_be_off(server):
+    post, words = board(server, "lenient"), hands()
+    assert post(words)[1] == post([0] + words)[1] == {}
+
+
+@pytest.mark.parametrize("order, ordinary, near, far", [("desc", 100, 200, 401),
+                                                        ("asc", 400, 200, 99)])
+def test_a_jump_past_the_board(server, order, ordinary, near, far):
+    post = board(server, "turns", order=order, outcomes=["playing"])
+    for _ in range(20):
+        assert post(tally.replay(ordinary))[1] == {}
+    assert post(tally.replay(near))[1] == {}
+    flag = post(tally.replay(far))[1]["board_jump"]
+    assert flag["code"] == "outlier" and flag["measured"] > flag["threshold"] == 2
+
+
+def test_a_jump_past_oneself_counts_only_near_the_top(server):
+    post = board(server, "turns")
+    for score in range(6, 11):
+        assert post(tally.replay(score), "riser")[1] == post(tally.replay(score), "learner")[1] == {}
+    assert post(tally.replay(50), "riser")[1]["own_jump"]["measured"] == 5
+    for _ in range(3):
+        post(tally.replay(1000))
+    assert post(tally.replay(50), "learner")[1] == {}
+
+
+@pytest.mark.parametrize("audit, words", [
+    ({"min_sped": 1}, "no setting `min_sped`"),
+    ({"min_speed": 2}, "`min_speed` must be a number from 0 to 1"),
+    ({"ignored_buttons": ["jump"]}, "`ignored_buttons[0]`"),
+])
+def test_a_bad_threshold_is_named(start_server, games, audit, words):
+    server = start_server("--games", games)
+    tally.install(games, audit=audit)
+    assert words in server.admin("POST", "/games/reload").expect(422).json["detail"]
