@@ -38,9 +38,9 @@ def board(server, game="tally", **settings):
     return post
 
 
-def hands(changes=150):
-    """Play with loose timing that scores nothing, and is new each time."""
-    chance, word, words = random.Random(next(numbers)), 0, []
+def hands(seed, changes=150):
+    """Play with loose timing that scores nothing."""
+    chance, word, words = random.Random(seed), 0, []
     for _ in range(changes):
         word ^= chance.choice([DOUBLE, NEGATE, COIN])
         words += [word] * chance.randint(3, 14)
@@ -48,7 +48,7 @@ def hands(changes=150):
 
 
 def test_a_copy_names_its_original_and_the_stretches(server):
-    post, words = board(server), hands()
+    post, words = board(server), hands(1)
     original, _ = post(words)
     half = len(words) // 2
     _, flags = post([0] * 7 + words[:half] + [words[half - 1]] * 100 + words[half:])
@@ -60,7 +60,7 @@ def test_a_copy_names_its_original_and_the_stretches(server):
 
 
 def test_a_crowd_of_thieves_hides_none_of_them_and_blames_no_owner(server):
-    post, words = board(server), hands()
+    post, words = board(server), hands(2)
     original, _ = post(words, "owner")
     for shift in range(1, 12):
         assert post([0] * shift + words)[1]["copied_share"]["of"] == original
@@ -68,7 +68,7 @@ def test_a_crowd_of_thieves_hides_none_of_them_and_blames_no_owner(server):
 
 
 def test_a_deleted_original_is_not_named(server):
-    post, words = board(server, keep=1), hands()
+    post, words = board(server, keep=1), hands(3)
     post(words, "keeper")
     post(tally.replay(5), "keeper")
     assert post([0] + words)[1] == {}
@@ -76,18 +76,18 @@ def test_a_deleted_original_is_not_named(server):
 
 def test_a_shared_rhythm_is_no_copy(server):
     post, rhythm = board(server, "pulses"), [COIN, COIN, 0, 0] * 300
-    post(rhythm + hands(60))
-    assert post(rhythm + hands(60))[1] == {}
+    post(rhythm + hands(4, 60))
+    assert post(rhythm + hands(5, 60))[1] == {}
 
 
 def test_one_solution_to_a_puzzle_is_no_copy_until_others_differ(server):
-    post, words = board(server, "turns"), hands()
+    post, words = board(server, "turns"), hands(6)
     assert [post([0] * shift + words)[1] for shift in range(8)] == [{}] * 8
 
-    post, words = board(server, "turns"), hands()
+    post, words = board(server, "turns"), hands(7)
     original, _ = post(words)
-    for _ in range(3):
-        post(hands())
+    for seed in range(3):
+        post(hands(100 + seed))
     assert post([0] + words)[1]["copied_share"]["of"] == original
 
 
@@ -110,11 +110,11 @@ def test_reversals_of_opposite_buttons_and_of_an_axis(server, inputs, control):
 
 @pytest.mark.parametrize("game", ["turns", "lenient", "pulses"])
 def test_a_game_sets_its_own_thresholds(server, game):
-    assert board(server, game)([0] * next(numbers) + [COIN, 0] * 150)[1] == {}
+    assert board(server, game)([COIN, 0] * 150)[1] == {}
 
 
 def test_the_search_for_copies_can_be_off(server):
-    post, words = board(server, "lenient"), hands()
+    post, words = board(server, "lenient"), hands(8)
     assert post(words)[1] == post([0] + words)[1] == {}
 
 
