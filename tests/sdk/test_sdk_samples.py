@@ -106,7 +106,8 @@ def test_snake_in_a_window(engines, judge, env, tmp_path):
     with open(folder / "main.lua", "a") as main:
         main.write('love.event.push("keypressed", "return")\n'
                    'function love.errorhandler(why) print(why) os.exit(1) end\n')
-    with running(["xvfb-run", "-a", "love", ".", "charmer"], folder, env) as process:
+    command = ["xvfb-run", "-a", "love", ".", "charmer"]
+    with running(command, folder, {**env, "TMPDIR": tmp_path}) as process:
         wait_until(lambda: judge.entries("snake") or process.poll() is not None, "the run")
     (entry,) = judge.entries("snake")
     assert (entry["player"]["name"], entry["frames"]) == ("charmer", 120)
