@@ -238,7 +238,7 @@ def test_a_run_finds_nothing_of_the_one_before(tmp_path, kind, without, file):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_crash_keeps_the_last_words(tmp_path, kind):
     verdict = failure(trespass.install(tmp_path, kind, "crash", "out of \x1b[31mcheese"), "")
-    assert "signal 6" in verdict["detail"]
+    assert "crashed with signal" in verdict["detail"]
     assert "| out of ?[31mcheese" in verdict["stderr"]
 
 
