@@ -3,10 +3,11 @@
 #include "server/store/db.h"
 
 #define COLUMNS "board, version, applies, status, detail, done, total, changed, updated_at"
+/* With EXISTS in place of the subquery's LIMIT, PostgreSQL reads the whole log for each run. */
 #define REPLAYABLE                                                                                 \
     "board = ?1 AND number <= ?2 AND (status IN ('accepted', 'held') OR (status = 'rejected' AND " \
-    "EXISTS (SELECT 1 FROM events WHERE events.run <> 0 AND events.run = runs.number "             \
-    "AND action = 'reverify')))"
+    "(SELECT 1 FROM events WHERE events.run <> 0 AND events.run = runs.number "                    \
+    "AND action = 'reverify' LIMIT 1) = 1))"
 
 void rj_store_save_reverification(rj_db *db, const rj_reverification *job)
 {

@@ -72,10 +72,11 @@ def test_a_decision_is_never_overridden(server, games):
 
 
 def test_a_run_with_a_new_score_cannot_be_stolen_with_its_old_one(server):
-    replay = tally.replay(40, noise=1)
+    replay = tally.replay_of([tally.ADD, 0] * 30)
     server.upload(replay, "tally").expect(201)
     for version in "212":
         reverify(server, version=version, apply=True)
+    assert board(server) == [("ada", 31)]
     server.upload(replay, "tally", guest="eve").expect(409, "duplicate_replay")
 
 

@@ -57,7 +57,8 @@ def test_every_decision_can_be_undone_and_is_logged(server):
         server.get(f"/v1/runs/{run}").expect(404 if status == "removed" else 200)
 
     log = server.admin("GET", "/audit", query={"run": run})
-    assert [(event["action"], event["details"]["to"]) for event in log.json["events"]] == steps[::-1]
+    logged = [(event["action"], event["details"]["to"]) for event in log.json["events"]]
+    assert logged == steps[::-1]
     assert log.json["events"][0]["reason"] == "to approve" and "Lovelace" not in log.text
     assert server.verdict(run)["history"] == log.json["events"]
 
