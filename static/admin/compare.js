@@ -38,8 +38,7 @@ function Half({ title, run, playback, matches }) {
   return html`<section class="card stack" aria-label=${title}>
     <p>
       <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by
-      <${PlayerLink} player=${run.player} under="/admin" />,
-      <${When} time=${run.submitted_at} />
+      <${PlayerLink} player=${run.player} under="/admin" /> · <${When} time=${run.submitted_at} />
     </p>
     ${track.core?.hasScene && html`<${Screen} core=${track.core} moment=${track.frame} />`}
     <p class="mono fine">

@@ -57,7 +57,7 @@ export function PlayerRecordPage({ id, query }) {
     () => Promise.all([admin(path`/players/${id}`), admin(path`/audit?player=${id}`)]),
     [id],
   );
-  /** @param {[Player, {events: import("../lib/types.js").AuditEvent[], next: string | null}]} value */
+  /** @param {[Player, {events: import("../lib/types.js").AuditEvent[], next: ?string}]} value */
   const show = ([player, { events, next }]) =>
     html`<${Heading} title=${player.name} trail=${[["/admin/players", "Players"]]}>
         <${Decisions} decisions=${[playerDecision(player)]} made=${loaded.reload} />

@@ -31,7 +31,8 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
     {
       name: "Share",
       class: "wide-only",
-      cell: (place) => html`<meter value=${place.runs} max=${most} aria-label="Runs" />`,
+      cell: (place) =>
+        html`<div class="bar" style=${{ width: `${(100 * place.runs) / most}%` }} />`,
     },
     { name: "Runs", class: "narrow figure", cell: (place) => number(place.runs) },
     { name: "Players", class: "narrow figure", cell: (place) => number(place.players) },
@@ -44,12 +45,15 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
           html`<span class="tag" data-tone="bad">${words(code)}: ${number(count)}</span>`,
       )}
     </p>
-    <${Table}
-      name="Divergences in ${game} ${version}"
-      columns=${columns}
-      rows=${frames}
-      empty="No run's hashes diverged."
-    />`;
+    ${
+      rejected + frames.length > 0 &&
+      html`<${Table}
+        name="Divergences in ${game} ${version}"
+        columns=${columns}
+        rows=${frames}
+        empty="No run's hashes diverged."
+      />`
+    }`;
 }
 
 /** @param {{query: import("../lib/types.js").Query}} props */
@@ -68,7 +72,9 @@ export function RejectionsPage({ query }) {
     <${Await} for=${useLoad(() => admin(withQuery("/rejections", { board })), [board])}>
       ${(/** @type {{versions: Version[]}} */ { versions }) =>
         versions.length > 0
-          ? versions.map((version) => html`<${VersionReport} ...${version} />`)
+          ? versions
+              .toSorted((a, b) => b.rejected - a.rejected)
+              .map((version) => html`<${VersionReport} ...${version} />`)
           : html`<p class="card empty">Nothing was rejected.</p>`}
     <//>`;
 }

@@ -4,6 +4,24 @@ import { api, ApiError } from "./api.js";
 
 export const client = new Client(location.origin);
 
+const POLL_MS = 2000;
+
+/**
+ * Sends a run, and waits for its verdict for as long as the server keeps answering.
+ * @param {string} board
+ * @param {import("/static/sdk/runjudge.js").Replay} replay
+ */
+export async function submitRun(board, replay) {
+  let reply = await client.submit(board, replay);
+  while (reply.body.status === "pending") {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    const polled = await client.request("GET", `/v1/runs/${reply.body.id}`);
+    if (!polled.ok) break;
+    reply = polled;
+  }
+  return reply;
+}
+
 class Identity extends EventTarget {
   get player() {
     return client.player;

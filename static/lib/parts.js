@@ -150,7 +150,7 @@ export function Table({ name, columns, rows, empty, current }) {
   </div>`;
 }
 
-/** @param {{query: import("./types.js").Query, next?: string | null, prev?: string | null}} props */
+/** @param {{query: import("./types.js").Query, next: ?string, prev?: ?string}} props */
 export function Pager({ query, next, prev }) {
   const to = (/** @type {string | null} */ cursor) =>
     withQuery(location.pathname, { ...query, around: null, cursor });

@@ -2,7 +2,7 @@
 // upload, and stores nothing until the person chooses to send it.
 import { api, loadBoards, loadGames, watchable } from "../lib/api.js";
 import { useAction, useChanges, useListener, useLoad } from "../lib/hooks.js";
-import { client, identity } from "../lib/identity.js";
+import { identity, submitRun } from "../lib/identity.js";
 import { Await, Heading, Problem, Select, submitted } from "../lib/parts.js";
 import { navigate, withQuery } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
@@ -55,7 +55,7 @@ function Upload({ replay }) {
     action.run(async () => {
       setReply(undefined);
       await identity.establish(name);
-      setReply(await client.submit(board, replay));
+      setReply(await submitRun(board, replay));
     }),
   );
   if (boards.length === 0) return null;

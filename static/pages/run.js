@@ -167,7 +167,7 @@ function Watch({ run, frame }) {
         html`<${Share}
           run=${run}
           frame=${sharing}
-          clips=${source.game.clips}
+          clips=${source.game.clips || source.game.wasm}
           close=${() => share(null)}
         />`
       }`;

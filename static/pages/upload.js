@@ -35,6 +35,7 @@ function Words({ reply }) {
 /** @param {Reply} reply */
 function tone({ ok, queued, body }) {
   if (body.status === "accepted") return "good";
+  if (body.status === "rejected") return "bad";
   return ok || queued ? "warn" : "bad";
 }
 

@@ -3,7 +3,7 @@ import { Recorder } from "/static/sdk/runjudge.js";
 import { compileCore, Core } from "../engine/core.js";
 import { Track } from "../engine/track.js";
 import { api, loadBest } from "../lib/api.js";
-import { client } from "../lib/identity.js";
+import { client, submitRun } from "../lib/identity.js";
 import { path } from "../lib/router.js";
 import { Session } from "./session.js";
 
@@ -70,5 +70,5 @@ export async function startRanked(game, board, race) {
 
   const session = new Session({ game, core, players, stepped });
   const replay = () => recorder.replay(core.score(), "rle");
-  return { session, ghost, replay, submit: () => client.submit(board.id, replay()) };
+  return { session, ghost, replay, submit: () => submitRun(board.id, replay()) };
 }

@@ -4,7 +4,10 @@ import { html, useMemo, useState } from "../lib/ui.js";
 
 const ROWS_AT_ONCE = 50;
 
-/** @typedef {import("../engine/core.js").GameObject} GameObject */
+/**
+ * @typedef {import("../engine/core.js").GameObject} GameObject
+ * @typedef {{selected: number, select: (id: number) => void}} Selection an id, or 0
+ */
 
 /**
  * The lanes that led to the frame on show.
@@ -54,7 +57,7 @@ export function Events({ playback }) {
 }
 
 /**
- * @param {{type: string, objects: GameObject[], selected: number, select: (id: number) => void}} props
+ * @param {Selection & {type: string, objects: GameObject[]}} props
  */
 function ObjectGroup({ type, objects, selected, select }) {
   const [open, setOpen] = useState(type === "player");
@@ -105,7 +108,7 @@ function ObjectGroup({ type, objects, selected, select }) {
 
 /**
  * The scene's objects by type. A type stays listed once seen, so the list holds still in play.
- * @param {{objects: GameObject[], selected: number, select: (id: number) => void}} props
+ * @param {Selection & {objects: GameObject[]}} props
  */
 export function Outliner({ objects, selected, select }) {
   const groups = useMemo(() => /** @type {Map<string, GameObject[]>} */ (new Map()), []);

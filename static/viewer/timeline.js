@@ -149,19 +149,21 @@ class Drawing {
     const [left, width] = [this.x(from), Math.max(3, this.x(to) - this.x(from))];
     pen.fillStyle = themeColor(color);
     pen.fillRect(left, this.top - 2, width, 3);
-    pen.globalAlpha = 0.25;
+    pen.globalAlpha = 0.15;
     pen.fillRect(left, 0, width, this.top);
     pen.globalAlpha = 1;
   }
 
   ruler() {
     const { pen, view } = this;
-    const ticks = Math.max(1, Math.floor(this.columns / 120));
+    const { fps } = this.track.game;
+    const ticks = Math.max(1, Math.min(Math.floor(this.columns / 120), view.to - view.from));
+    const decimals = view.to - view.from < 2 * ticks * fps ? 1 : 0;
     pen.fillStyle = themeColor("muted");
     for (let tick = 0; tick <= ticks; tick++) {
       const frame = Math.round(view.from + (tick / ticks) * (view.to - view.from));
       pen.textAlign = tick === 0 ? "left" : tick === ticks ? "right" : "center";
-      pen.fillText(clock(frame, this.track.game.fps, 0), this.x(frame), this.top + RULER / 2 + 1);
+      pen.fillText(clock(frame, fps, decimals), this.x(frame), this.top + RULER / 2 + 1);
     }
   }
 }

@@ -24,15 +24,6 @@ export function Transport({ playback, children }) {
     playback.seek(event.currentTarget.valueAsNumber);
 
   return html`<div class="transport">
-    <input
-      type="range"
-      min="0"
-      max=${track.frames}
-      value=${wanted}
-      onInput=${scrub}
-      aria-label="Frame"
-      aria-valuetext="${time}, frame ${number(wanted)}"
-    />
     <div class="row">
       <button
         class="icon"
@@ -78,5 +69,14 @@ export function Transport({ playback, children }) {
       >
       ${children}
     </div>
+    <input
+      type="range"
+      min="0"
+      max=${track.frames}
+      value=${wanted}
+      onInput=${scrub}
+      aria-label="Frame"
+      aria-valuetext="${time}, frame ${number(wanted)}"
+    />
   </div>`;
 }

@@ -205,3 +205,20 @@ test("a name that is taken is said so, and a token that the server forgot is rep
   await cabinet(page, "playing").waitFor();
   assert.notEqual(await page.locator(".me").getAttribute("href"), player);
 });
+
+test("a run that could not be sent goes out when Play is next opened", async (t) => {
+  await site.putBoard("later");
+  const page = await site.open(t, "/play?board=later");
+  await start(page, "commuter");
+  await elapse(page, 20);
+  const busy = {
+    status: 503,
+    headers: { "Retry-After": "600" },
+    json: { code: "overloaded", detail: "Busy." },
+  };
+  await page.route("**/runs", (route) => route.fulfill(busy), { times: 1 });
+  await endRun(page);
+  await page.getByText("Not sent yet").waitFor();
+  await page.reload();
+  await shows(page.locator(".leaders .name"), "commuter");
+});

@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 const PROGRAM = resolve(process.env.RUNJUDGE ?? "build/runjudge");
-const PATIENCE_MS = Number(process.env.PATIENCE_SECONDS ?? 90) * 1000;
+const PATIENCE_MS = 90_000;
 const ADMIN_TOKEN = "the-admin-token-of-the-browser-tests";
 
 /** Runs a command of the binary and reads what it prints as JSON. */

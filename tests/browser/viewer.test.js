@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import {
   assertAccessible,
@@ -185,4 +188,52 @@ test("a game with no core for the browser still shows its timeline and inputs", 
   }
   assert.equal(await page.locator(".timeline canvas").count(), 1);
   assert.equal(await page.locator(".screen").count(), 0);
+});
+
+/** A core with no optional call but a scene, of a world too wide for a screen. */
+const WALKER = `
+#include "common/core.h"
+uint32_t rj_core_abi(void) { return RJ_CORE_ABI; }
+size_t rj_core_state_size(void) { return sizeof(int32_t); }
+void rj_core_init(void *x, uint64_t seed, uint32_t players, const int64_t *start) {}
+int32_t rj_core_step(void *x, const int32_t *lanes) { *(int32_t *)x += 1000 * lanes[0]; return 0; }
+int64_t rj_core_score(const void *x) { return *(const int32_t *)x; }
+void rj_core_scene(const void *x, uint32_t layers, rj_scene *scene)
+{
+    scene->width = 50000;
+    scene->height = 100;
+    scene->focus_x = *(const int32_t *)x;
+    rj_scene_add(scene, (rj_shape){RJ_SHAPE_RECT, scene->focus_x, 0, 1, 1, 0x102030ff});
+}`;
+
+test("another game's core is shown through a window that follows its focus", async (t) => {
+  const folder = join(site.folder, "games", "walker");
+  mkdirSync(folder);
+  const flags =
+    "--target=wasm32 -O1 -ffreestanding -nostdlib -I. -Wl,--no-entry,--export-all -xc -";
+  execFileSync("clang", [...flags.split(" "), "-o", join(folder, "core.wasm")], { input: WALKER });
+  writeFileSync(
+    join(folder, "game.json"),
+    JSON.stringify({ ...PLAIN_GAME, id: "walker", wasm: "core.wasm" }),
+  );
+  await site.request("POST", "/v1/admin/games/reload");
+
+  const page = await site.open(t, "/viewer");
+  await page.getByText("Drop a replay file").waitFor();
+  await drop(page, "walk.json", Buffer.from('{"game": "walker", "inputs": "123"}'));
+  await scrub(page, 2);
+  await shows(readout(page, "score"), "3,000");
+  const middle = (canvas) => [
+    canvas.width,
+    ...canvas.getContext("2d").getImageData(480, 0, 1, 1).data,
+  ];
+  assert.deepEqual(
+    await page.locator(".screen canvas").evaluate(middle),
+    [960, 0x10, 0x20, 0x30, 255],
+  );
+  assert.equal(
+    await page.locator(".viewer .note").count(),
+    0,
+    "a file that claims no score has no wrong one",
+  );
 });
