@@ -25,6 +25,7 @@ test-api: $(PROGRAM)
 test-postgres: $(PROGRAM)
 	RUNJUDGE_TEST_DATABASE=postgres $(PYTEST) -m 'not sqlite_only' tests/api
 
+test-cluster: $(BUILD)/unit/test_store
 test-cluster test-cheats test-sdk: test-%: $(PROGRAM)
 	$(PYTEST) tests/$*
 

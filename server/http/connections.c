@@ -274,6 +274,16 @@ static bool is_overdue(const rj_http *http, const rj_connection *connection)
     return http->now - connection->since >= seconds * RJ_SECOND;
 }
 
+/* When a client's last bytes and its close come together, libmicrohttpd reads the bytes and waits
+ * for an event that is already past. Shutting the socket's reading side raises a new one. */
+static void notice_close(const rj_connection *connection)
+{
+    char byte;
+    if (connection->exchange.connection && !connection->exchange.started &&
+        recv(connection->socket, &byte, 1, MSG_PEEK) == 0)
+        shutdown(connection->socket, SHUT_RD);
+}
+
 void rj_connections_expire(rj_http *http)
 {
     for (int phase = RJ_WAITING; phase <= RJ_TRANSFERRING; phase++)
@@ -281,6 +291,8 @@ void rj_connections_expire(rj_http *http)
             next = TAILQ_NEXT(at, link);
             if (is_overdue(http, at))
                 rj_connection_drop(at);
+            else
+                notice_close(at);
         }
 }
 

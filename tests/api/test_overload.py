@@ -130,6 +130,14 @@ def test_trickling_does_not_put_off_the_deadlines(start_server, connect):
     wait_until(all_closed)
 
 
+def test_a_client_that_gives_up_halfway_is_noticed(start_server):
+    server = start_server(*PATIENT)
+    for _ in range(30):
+        with Wire(server) as wire:
+            wire.send(f"POST {CONVERT} HTTP/1.1\r\nHost: a\r\nContent-Length: 9000\r\n\r\n{{")
+    wait_until(lambda: server.metrics()["runjudge_http_connections"] == 1)
+
+
 def hold_memory(server, wire, held):
     """Sends all of a large body but its last byte."""
     wire.head("POST", CONVERT, f"Content-Length: {LARGE}").send(REPLAY.ljust(LARGE - 1))
