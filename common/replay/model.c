@@ -294,7 +294,7 @@ static void code_uses(model *m, const rj_layout *layout, const uint32_t *uses)
         if (it.is_axis)
             it.use = code_count(m, uses[i]);
         for (uint32_t button = 0; !it.is_axis && button < layout->buttons; button++)
-            it.use |= (uint32_t)code_even(m, uses[i] >> button & 1) << button;
+            it.use |= code_even(m, uses[i] >> button & 1) ? UINT32_C(1) << button : 0;
         if (it.use != 0)
             m->lanes[m->used++] = it;
     }

@@ -86,7 +86,7 @@ SENDERS = {
     "unity: multipart": lambda b: (multipart(fields(b), opening=b"\r\n"), MULTIPART),
     "unity: chunked": lambda b: (iter(textwrap.wrap(json.dumps(b), 99, drop_whitespace=False)), {}),
     "form": lambda b: (urlencode(fields(b)), FORM),
-    "form: labelled as JSON": lambda b: (urlencode(fields(b)), {"Content-Type": "application/json"}),
+    "form: called JSON": lambda b: (urlencode(fields(b)), {"Content-Type": "application/json"}),
     "form: a bare plus in base64": lambda b: (
         urlencode(fields(without(b, "inputs"))) + "&ticket=&inputs=" + b["inputs"], FORM),
     "form: a file": lambda b: (multipart(

@@ -132,7 +132,8 @@ def test_a_jump_past_the_board(server, order, ordinary, near, far):
 def test_a_jump_past_oneself_counts_only_near_the_top(server):
     post = board(server, "turns")
     for score in range(6, 11):
-        assert post(tally.replay(score), "riser")[1] == post(tally.replay(score), "learner")[1] == {}
+        for guest in ("riser", "learner"):
+            assert post(tally.replay(score), guest)[1] == {}
     assert post(tally.replay(50), "riser")[1]["own_jump"]["measured"] == 5
     for _ in range(3):
         post(tally.replay(1000))

@@ -86,8 +86,8 @@ static void it_is_never_longer_than_deflate(void **state)
         rj_inputs loop = random_inputs(&seed, six_buttons, 1 + below(&seed, 60));
         rj_inputs inputs = {.layout = six_buttons};
         rj_error error;
-        for (uint32_t i = 0; i < loop.count * round * 3; i++) {
-            uint32_t event = i % loop.count;
+        for (uint32_t i = 0, event = 0; i < loop.count * round * 3; i++, event++) {
+            event = event == loop.count ? 0 : event;
             rj_inputs_append(&inputs, rj_inputs_row(&loop, event),
                              rj_inputs_end(&loop, event) - loop.at[event], &error);
         }
