@@ -118,6 +118,7 @@ static bool add_under(node *top, const rj_btree_key *key, bool rightmost)
         top->keys[slot] = *key;
         return true;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): find_slot gives a slot in use */
     if (top->links[slot].child->used == WIDTH) {
         if (!split_child(top, slot, key, rightmost && slot + 1 == top->used))
             return false;
@@ -129,21 +130,26 @@ static bool add_under(node *top, const rj_btree_key *key, bool rightmost)
     return true;
 }
 
+/* Puts a branch above the root, so that the root can be split like any other child. */
+static bool raise_root(rj_btree *tree)
+{
+    node *root = make_node(false);
+    if (!root)
+        return false;
+    root->used = 1;
+    root->keys[0] = tree->root->keys[0];
+    root->links[0].child = tree->root;
+    root->links[0].size = tree->size;
+    tree->root = root;
+    return true;
+}
+
 bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
 {
-    if (!tree->root || tree->root->used == WIDTH) {
-        node *root = make_node(!tree->root);
-        if (!root)
-            return false;
-        if (tree->root) {
-            root->used = 1;
-            root->keys[0] = tree->root->keys[0];
-            root->links[0].child = tree->root;
-            root->links[0].size = tree->size;
-        }
-        tree->root = root;
-    }
-    if (!add_under(tree->root, key, true))
+    if (!tree->root)
+        tree->root = make_node(true);
+    if (!tree->root || (tree->root->used == WIDTH && !raise_root(tree)) ||
+        !add_under(tree->root, key, true))
         return false;
     tree->size++;
     return true;

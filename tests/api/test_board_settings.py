@@ -8,10 +8,10 @@ from harness.tables import Table
 EVERYTHING = {
     "title": "Všechno", "game": "tally", "players": 1, "default_version": "1", "versions": ["1"],
     "metric": "stats.coins", "order": "asc", "tiebreak": {"metric": "frames", "order": "desc"},
-    "outcomes": ["playing", "lost"], "start": {"base": -3}, "free_start": ["base"], "seed": 2**53 - 1,
-    "reset": {"every": 600, "from": "2030-01-31T18:00:00Z"}, "grace": 0, "guests": False,
-    "closed": True, "duplicates": "flag", "tickets": "required", "seal_every": 60,
-    "review": "flagged", "review_top": 10, "replays": "after_period", "keep": 3,
+    "outcomes": ["playing", "lost"], "start": {"base": -3}, "free_start": ["base"],
+    "seed": 2**53 - 1, "reset": {"every": 600, "from": "2030-01-31T18:00:00Z"}, "grace": 0,
+    "guests": False, "closed": True, "duplicates": "flag", "tickets": "required",
+    "seal_every": 60, "review": "flagged", "review_top": 10, "replays": "after_period", "keep": 3,
 }
 
 
@@ -122,7 +122,8 @@ def test_a_new_order_tiebreak_or_outcome_ranks_again(tally_server):
     assert names_with(**ascending) == ["ada 5", "bob 5", "eve 5"]
     assert names_with(**ascending, tiebreak={"metric": "frames", "order": "asc"}) == [
         "bob 5", "ada 5", "eve 5"]
-    assert names_with(**ascending, tiebreak={"metric": "stats.coins"}) == ["eve 5", "ada 5", "bob 5"]
+    assert names_with(**ascending, tiebreak={"metric": "stats.coins"}) == [
+        "eve 5", "ada 5", "bob 5"]
     assert names_with(outcomes=["won"]) == ["ada 5", "bob 5"]
     assert names_with() == ["ada 9", "bob 5", "eve 5"]
 

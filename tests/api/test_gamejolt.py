@@ -99,10 +99,11 @@ def test_the_real_client(game, bot):
     replay = bot(seed=5, frames=3000, encoding="deflate")
     assert "+" in replay["inputs"]  # which this client leaves unescaped
     login = ["login", {"username": "Jolt", "token": "abc123"}]
-    whole = ["scores.add", "many", replay["score"], {"extraData": json.dumps(replay), "tableId": 102}]
+    whole = ["scores.add", "many", replay["score"],
+             {"extraData": json.dumps(replay), "tableId": 102}]
     replies = joltite(
         login, whole, ["sessions.ping"], ["time.fetch"],
-        ["scores.add", "9 points", 9, {"extraData": score_of(9)["extra_data"], "guest": "O'Neill é"}],
+        ["scores.add", "9 points", 9, {"extraData": score_of(9)["extra_data"], "guest": "O'Né"}],
         ["scores.add", "5 points", 5, {"extraData": score_of(5)["extra_data"]}], ["logout"])
     assert [reply["success"] for reply in replies] == [True] * 7, replies
 
@@ -112,7 +113,7 @@ def test_the_real_client(game, bot):
         ["scores.getRank", 6], ["scores.tables"], ["trophies.fetch"])
     assert not wrong["success"] and not trophies["success"] and "extra_data" in bare["message"]
     assert [(score["guest"], score["user"], score["score"]) for score in listed["scores"]] == [
-        ("O'Neill é", "", "9 points"), ("", "Jolt", "5 points")]
+        ("O'Né", "", "9 points"), ("", "Jolt", "5 points")]
     assert own["scores"][0]["extra_data"] == score_of(5)["extra_data"]
     assert json.loads(shmup["scores"][0]["extra_data"])["score"] == replay["score"]
     assert rank["rank"] == "2"
@@ -183,7 +184,8 @@ def test_a_listing_leaves_out_replays_past_8_mib(start_server, games):
         inputs = tally.replay(score)["inputs"].ljust(3 << 20, "0")
         game.ok("scores/add", [("guest", f"g{score}"), ("sort", score), ("extra_data", inputs)])
     game.settle()
-    assert [len(score["extra_data"]) for score in game.ok("scores")["scores"]] == [3 << 20] * 2 + [0]
+    sizes = [len(score["extra_data"]) for score in game.ok("scores")["scores"]]
+    assert sizes == [3 << 20, 3 << 20, 0]
 
 
 def test_a_score_without_a_true_replay_fails_with_the_reason(game):
@@ -301,9 +303,9 @@ def test_only_adds_count_as_writes(start_server, tally_games):
 def test_setting_up_a_game(tally_server):
     good = {"private_key": KEY, "tables": {"5": "shmup"}}
     for change, named in [
-        ({"private_key": ""}, "private_key"), ({"tables": {}}, "tables"), ({"primary": 6}, "primary"),
+        ({"private_key": ""}, "private_key"), ({"tables": {}}, "tables"),
         ({"tables": {"x": "shmup"}}, "tables"), ({"tables": {"5": "gone"}}, "tables.5"),
-        ({"enroll": False}, "enroll"),
+        ({"primary": 6}, "primary"), ({"enroll": False}, "enroll"),
     ]:
         reply = tally_server.admin("PUT", "/gamejolt/9", {**good, **change})
         assert reply.expect(400).json["detail"].lstrip("`").startswith(named)

@@ -22,8 +22,9 @@ def test_each_kind_of_period_has_its_bounds(server):
          "2096-02-29-070000", "2096-02-29T07", "2096-02-29T17"),
     ]:
         board = Table(server, reset=reset)
-        assert board.get()["current"] == {"period": period, "seed": None,
-                                          "starts_at": f"{start}:00:00Z", "ends_at": f"{end}:00:00Z"}
+        assert board.get()["current"] == {
+            "period": period, "seed": None,
+            "starts_at": f"{start}:00:00Z", "ends_at": f"{end}:00:00Z"}
         assert board.page(period=period)["period"] == period
 
 

@@ -68,6 +68,32 @@ def test_a_reply_never_shows_less_than_was_acknowledged(tally_server):
         list(pool.map(climb, ["ann", "ben", "cat", "dov"]))
 
 
+def test_ranks_survive_uploads_bans_and_new_rules_all_at_once(own_tally_server):
+    server, board = own_tally_server, Table(own_tally_server)
+    banned = board.add("flicker", 20)["player"]["id"]
+
+    def upload(turn):
+        board.add(f"p{turn % 25}", turn % 37, frames=10 + turn)
+
+    def ban(turn):
+        server.admin("POST", f"/players/{banned}/{'ban' if turn % 8 < 4 else 'unban'}").expect(200)
+
+    def rank_anew(turn):
+        order = "asc" if turn % 8 < 4 else "desc"
+        board.put(tiebreak={"metric": "frames", "order": order}).expect(200)
+
+    def read(_):
+        values = [value for _, _, value in board.rows()]
+        assert values == sorted(values, reverse=True)
+
+    tasks = [upload, ban, upload, read] * 3 + [rank_anew]
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda turn: tasks[turn % len(tasks)](turn), range(260)))
+    followed = board.page(limit=30)
+    server.restart()
+    assert board.page(limit=30) == followed
+
+
 @pytest.mark.parametrize("order", ["desc", "asc"])
 def test_extreme_scores_and_long_names_stay_whole(tally_server, order):
     board = Table(tally_server, order=order, outcomes=["playing"])
@@ -111,8 +137,8 @@ def test_friends_keep_the_boards_ranks(ladder):
     ids = ladder.ids
     players = ",".join([ids[8], ids[1], stranger, "nobody", ids[8], ids[4]])
     assert ladder.rows(players=players) == [ladder.all[1], ladder.all[4], ladder.all[8]]
-    assert [rows_of(page) for page in pages(ladder.server, ladder.id, players=players, limit=2)] == [
-        [ladder.all[1], ladder.all[4]], [ladder.all[8]]]
+    paged = pages(ladder.server, ladder.id, players=players, limit=2)
+    assert [rows_of(page) for page in paged] == [[ladder.all[1], ladder.all[4]], [ladder.all[8]]]
     assert ladder.rows(players=players, around=ids[8], limit=1) == [ladder.all[8]]
     assert ladder.rows(around=stranger) == []
 
