@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -289,6 +290,10 @@ rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_
     if (!http)
         return rj_fail_memory(error);
     signal(SIGPIPE, SIG_IGN);
+    /* Left to itself, glibc comes to keep large blocks, and a burst of large bodies would stay
+     * resident for good. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 << 20);
 
     size_t scheme =
         (size_t)snprintf(http->url, sizeof http->url, "http%s://", settings->tls_cert ? "s" : "");
