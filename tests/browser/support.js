@@ -23,6 +23,15 @@ export const bot = (seed, frames, ...flags) =>
 export const simulate = (replay, hashEvery = 0) =>
   runjudge(["simulate", "-", ...(hashEvery ? ["--hash-every", hashEvery] : [])], replay);
 
+// Chromium builds its address bar's pop-ups for every window, which costs more than most of these
+// tests. Naming any feature replaces Playwright's list, so those of its that matter here follow.
+const UNWANTED_FEATURES = [
+  ...["WebUIOmniboxPopup", "WebUIOmniboxAimPopup"],
+  ...["PaintHolding", "DestroyProfileOnBrowserClose", "AvoidUnnecessaryBeforeUnloadCheckSync"],
+  ...["MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying", "PreconnectToSearch"],
+  ...["AimEnabled", "LensOverlay", "HttpsUpgrades"],
+];
+
 function findChromium() {
   const places = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   return process.env.CHROMIUM ?? places.find(existsSync) ?? assert.fail("no chromium on PATH");
@@ -74,7 +83,7 @@ export class Site {
     assert.ok(this.url, `the server did not start: ${log}`);
     this.browser = await chromium.launch({
       executablePath: findChromium(),
-      args: ["--disable-gpu"],
+      args: ["--disable-gpu", `--disable-features=${UNWANTED_FEATURES}`],
     });
   }
 
