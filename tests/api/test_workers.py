@@ -123,3 +123,15 @@ def test_a_failure_keeps_its_output_for_the_admin_alone(start_server, games):
     assert "told to fail" in server.admin("GET", f"/runs/{run}").text
     assert "told to fail" not in reply.text + server.get(f"/v1/runs/{run}").text
     assert server.upload(replay(5), "tally").json["status"] == "accepted"
+
+
+def test_a_hanging_core_does_not_hold_up_a_stop(start_server, games):
+    slow = install_command(games)
+    server = start_server("--games", games)
+    with held(slow):
+        run = server.upload(replay(5), "tally", headers=LATER).expect(202).json["id"]
+        wait_until(lambda: family(server, "python3"))
+        workers = trespass.descendants(server.process.pid).items()
+        server.stop()
+        assert not any((pid, name) in workers for pid, name, _ in trespass.processes())
+    assert server.start().verdict(run)["status"] == "accepted"
