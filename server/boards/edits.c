@@ -55,6 +55,9 @@ static rj_status store_board(rj_db *db, const rj_board *board, rj_change_kind ki
     rj_board_write(board, &text);
     rj_json_end_object(&text);
     rj_status status = rj_buffer_status(&text, error);
+    /* Stored settings that cannot be read would stop every node, at every start. */
+    if (status == RJ_OK)
+        status = rj_board_read_stored(text.data, board->id, &(rj_board){0}, error);
     if (status == RJ_OK) {
         rj_store_save_board(db,
                             &(rj_board_row){board->number, board->revision, board->id, text.data});

@@ -232,7 +232,8 @@ static rj_status read_seed(const json_t *settings, rj_board *board, rj_error *er
     return RJ_OK;
 }
 
-/* RFC 3339, or a date alone. A fraction of a second is dropped. */
+/* RFC 3339, or a date alone. A fraction of a second is dropped. The year is checked in UTC, as
+ * that is how the time is stored and read again. */
 static bool parse_time(const char *text, int64_t *time)
 {
     struct tm parts = {0}, zone = {0};
@@ -245,8 +246,11 @@ static bool parse_time(const char *text, int64_t *time)
             rest = *rest == 'z' ? rest + 1 : strptime(rest, "%z", &zone);
     }
     int day = parts.tm_mday; /* timegm moves a day that the month lacks */
-    *time = (timegm(&parts) - zone.tm_gmtoff) * RJ_SECOND;
-    return rest && !*rest && parts.tm_mday == day && parts.tm_year >= 70 && parts.tm_year < 8000;
+    time_t seconds = timegm(&parts) - zone.tm_gmtoff;
+    struct tm utc;
+    *time = seconds * RJ_SECOND;
+    return rest && !*rest && parts.tm_mday == day && gmtime_r(&seconds, &utc) && utc.tm_year >= 0 &&
+           utc.tm_year <= 9999 - 1900;
 }
 
 static rj_status read_custom_reset(const json_t *reset, rj_board *board, rj_error *error)

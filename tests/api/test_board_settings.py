@@ -51,6 +51,22 @@ def test_untidy_settings_mean_the_same(tally_server):
     }.items()
 
 
+def test_what_is_taken_can_be_read_after_a_restart(own_tally_server):
+    server, times = own_tally_server, {}
+    for given, stored in [("1970-01-01T00:00:00+01:00", "1969-12-31T23:00:00Z"),
+                          ("1900-01-01", "1900-01-01T00:00:00Z"),
+                          ("9899-12-31T23:00:00-02:00", "9900-01-01T01:00:00Z"),
+                          ("9999-12-31T23:59:59Z", "9999-12-31T23:59:59Z")]:
+        times[Table(server, reset={"every": 86400, "from": given})] = stored
+    for given in ("1900-01-01T00:00:00+01:00", "9999-12-31T23:00:00-02:00"):
+        settings = {"game": "tally", "reset": {"every": 86400, "from": given}}
+        server.admin("PUT", "/boards/bad", settings).expect(400, "invalid_request")
+    server.restart()
+    for board, stored in times.items():
+        assert board.get()["reset"]["from"] == stored
+        assert board.add("ada", 5)["rank"] == 1
+
+
 @pytest.mark.parametrize("settings, named", [
     ({"game": None}, "game"), ({"game": "pong"}, "pong"), ({"tiebrake": {}}, "tiebrake"),
     ({"id": "another"}, "id"), ({"title": "x" * 201}, "title"), ({"players": 2}, "players"),
