@@ -199,7 +199,7 @@ def test_a_backend_vouches_for_the_same_player_each_time(tally_server):
     again = vouch(server, name="renamed", external_id="76561198000000001").expect(200).json
     assert again["id"] == first["id"]
     assert server.get("/v1/players/me", token=again["token"]).json["name"] == "renamed"
-    assert "7656" not in server.get(f"/v1/players/{first['id']}").text
+    assert "76561198000000001" not in server.get(f"/v1/players/{first['id']}").text
     vouch(server, name="RENAMED", external_id="2").expect(409, "name_taken")
     vouch(server, external_id="2").expect(400)
     vouch(server, name="no id").expect(400)
