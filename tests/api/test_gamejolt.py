@@ -1,8 +1,10 @@
 """The Game Jolt protocol, by hand and through the real joltite.js."""
 
+import contextlib
 import hashlib
 import itertools
 import json
+import sqlite3
 import subprocess
 from urllib.parse import urlencode
 from xml.etree import ElementTree
@@ -172,6 +174,12 @@ def test_a_score_comes_back_as_it_was_sent(game):
     assert native["score"] == "1" and json.loads(native["extra_data"])["score"] == 1
 
 
+def test_a_replay_may_start_with_a_byte_order_mark(game):
+    game.add(9, guest="ada", extra_data="\ufeff" + json.dumps(tally.replay(9)))
+    game.add(5, guest="bob", extra_data="\ufeff" + tally.replay(5)["inputs"])
+    assert game.sorts() == [9, 5]
+
+
 def test_a_long_replay_fits_in_a_url(game):
     game.add(5, guest="ada", extra_data=tally.replay(5, frames=200000)["inputs"])
     assert len(game.ok("scores/")["scores"][0]["extra_data"]) == 200000
@@ -232,6 +240,23 @@ def test_hidden_players_and_replays_stay_hidden(tally_server):
     assert game.sorts() == [] and game.ok("scores/get-rank", sort=0)["rank"] == "1"
     assert "banned" in game.refusal("scores/", **owner)
     assert "not_found" in game.refusal("users/", username="hermit")
+
+
+@pytest.mark.sqlite_only
+def test_a_player_stays_listed_while_the_database_is_ahead_of_memory(own_tally_server):
+    game = Game(own_tally_server)
+    for name, score in [("ada", 5), ("ada", 9), ("bob", 7)]:
+        game.board.add(name, score)
+    assert game.sorts() == [9, 7]
+    [path] = own_tally_server.data.glob("*.db")
+    with contextlib.closing(sqlite3.connect(path, timeout=300)) as db, db:  # as another node would
+        db.execute("UPDATE runs SET status = 'removed' WHERE value = 9")
+        db.execute("UPDATE bests SET (run, value) = (SELECT number, 5 FROM runs WHERE value = 5)"
+                   " WHERE value = 9")
+        db.execute("UPDATE installation SET last_change = last_change + 1")
+        db.execute("INSERT INTO changes SELECT last_change, kind, board, period, player, run,"
+                   " value, tiebreak FROM changes, installation WHERE value = 5")
+    assert game.sorts() == [7, 5]
 
 
 def test_a_name_belongs_to_its_first_token_and_guesses_are_limited(own_tally_server):

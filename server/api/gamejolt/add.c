@@ -24,6 +24,8 @@ static rj_status read_extra_data(rj_gamejolt_call *call, json_t **document, bool
     if (!data)
         return rj_fail(error, RJ_INVALID_REPLAY,
                        "extra_data: must hold the replay, as no score is listed without one");
+    if (strncmp(data, "\xef\xbb\xbf", 3) == 0) /* a saved file's byte order mark */
+        data += 3;
     *bare = data[strspn(data, " \t\r\n")] != '{';
     if (*bare) {
         *document = json_object();

@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 enum {
-    DEFAULT_LIMIT = 10
+    DEFAULT_LIMIT = 10,
+    ATTEMPTS = 4
 };
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     int64_t only; /* the one player to list */
     bool bounded; /* by `better_than` */
     int64_t bound;
+    bool stale; /* the database no longer lists a run that memory does */
 } fetch;
 
 /* A user's or a guest's own score, where the call names one. */
@@ -81,8 +83,8 @@ static void cut_at_bound(const fetch *asked, rj_slice *slice)
 }
 
 /* The replay in the form in which it came. It stays empty where the viewer may not see it. */
-static rj_status read_extra_data(rj_gamejolt_call *call, const rj_viewer *viewer, int64_t run,
-                                 bool bare, rj_buffer *data)
+static rj_status read_extra_data(rj_gamejolt_call *call, fetch *asked, int64_t run, bool bare,
+                                 rj_buffer *data)
 {
     rj_gamejolt_visit *visit = call->visit;
     rj_run_view view = {0};
@@ -90,7 +92,8 @@ static rj_status read_extra_data(rj_gamejolt_call *call, const rj_viewer *viewer
     if (visit->data_left == 0)
         return RJ_OK;
     rj_status status =
-        rj_runs_open_replay(visit->app->runs, viewer, run, &view, &replay, &call->error);
+        rj_runs_open_replay(visit->app->runs, &asked->viewer, run, &view, &replay, &call->error);
+    asked->stale |= view.run.status != RJ_RUN_ACCEPTED;
     if (status == RJ_OK)
         status = bare ? rj_inputs_encode(&replay.inputs, replay.encoding, data, &call->error)
                       : rj_replay_write(&replay, replay.encoding, data, &call->error);
@@ -146,8 +149,7 @@ static void write_score(rj_gamejolt_call *call, const rj_best *best, const rj_ga
     rj_answer_end_item(out, "score");
 }
 
-static rj_status write_scores(rj_gamejolt_call *call, const rj_viewer *viewer,
-                              const rj_slice *slice)
+static rj_status write_scores(rj_gamejolt_call *call, fetch *asked, const rj_slice *slice)
 {
     rj_gamejolt_score scores[RJ_MAX_GAMEJOLT_SCORES];
     rj_buffer data = {0};
@@ -156,10 +158,11 @@ static rj_status write_scores(rj_gamejolt_call *call, const rj_viewer *viewer,
     rj_answer_list(&call->fields, "scores");
     for (size_t i = 0; status == RJ_OK && i < slice->count; i++) {
         const rj_best *best = &slice->places[i].best;
+        asked->stale |= !scores[i].listed;
         if (!scores[i].listed)
             continue;
         rj_buffer_clear(&data);
-        status = read_extra_data(call, viewer, best->run, scores[i].form.bare, &data);
+        status = read_extra_data(call, asked, best->run, scores[i].form.bare, &data);
         write_score(call, best, &scores[i], rj_buffer_text(&data));
     }
     rj_answer_end_list(&call->fields, "scores");
@@ -169,19 +172,35 @@ static rj_status write_scores(rj_gamejolt_call *call, const rj_viewer *viewer,
     return status;
 }
 
+static rj_status list_scores(rj_gamejolt_call *call, fetch *asked)
+{
+    rj_entries entries = {0};
+    asked->stale = false;
+    rj_status status = rj_entries_select(call->visit->app->boards, &asked->board, &asked->selection,
+                                         &entries, &call->error);
+    if (status == RJ_OK) {
+        cut_at_bound(asked, &entries.slice);
+        status = write_scores(call, asked, &entries.slice);
+    }
+    rj_entries_free(&entries);
+    return status;
+}
+
+/* A player whose best is being replaced must not go missing, so a stale list is made again. */
 rj_status rj_gamejolt_fetch_scores(rj_gamejolt_call *call)
 {
     fetch asked = {0};
-    rj_entries entries = {0};
+    size_t data_left = call->visit->data_left;
     rj_status status = read_fetch(call, &asked);
     if (status == RJ_OK)
-        status = rj_entries_select(call->visit->app->boards, &asked.board, &asked.selection,
-                                   &entries, &call->error);
-    if (status == RJ_OK) {
-        cut_at_bound(&asked, &entries.slice);
-        status = write_scores(call, &asked.viewer, &entries.slice);
+        status = list_scores(call, &asked);
+    for (int attempt = 1; status == RJ_OK && asked.stale && attempt < ATTEMPTS; attempt++) {
+        rj_buffer_clear(&call->fields.text);
+        call->visit->data_left = data_left;
+        status = rj_boards_catch_up(call->visit->app->boards, &call->error);
+        if (status == RJ_OK)
+            status = list_scores(call, &asked);
     }
-    rj_entries_free(&entries);
     return status;
 }
 
