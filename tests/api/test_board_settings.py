@@ -123,6 +123,25 @@ def test_edits_in_place_keep_the_entries(tally_server):
     assert board.rows() == [(1, "ada", 5)]
 
 
+def test_only_a_free_start_value_may_be_chosen(tally_server):
+    pinned = Table(tally_server, start={"base": 1})
+    free = Table(tally_server, start={"base": 1}, free_start=["base"])
+    pinned.offer("ada", 0, start={"base": 2}).expect(422, "wrong_start")
+    assert free.add("ada", 0, start={"base": 2})["score"] == 4
+    for board in (pinned, free):
+        tally_server.upload({"score": 2, "inputs": "1"}, board.id).expect(201)
+
+
+def test_keep_follows_the_boards_order_and_tiebreak(tally_server):
+    board = Table(tally_server, keep=2, order="asc", outcomes=["playing"],
+                  tiebreak={"metric": "frames"})
+    runs = [board.add("keeper", score, frames=frames)["id"]
+            for score, frames in [(9, 90), (5, 10), (5, 30), (1, 10)]]
+    kept = tally_server.admin("GET", "/runs", query={"board": board.id}).json["runs"]
+    assert [run["id"] for run in kept] == [runs[3], runs[2]]
+    assert board.rows() == [(1, "keeper", 1)]
+
+
 def test_a_new_order_tiebreak_or_outcome_ranks_again(tally_server):
     board = Table(tally_server)
     board.add("ada", 9, outcome="lost")

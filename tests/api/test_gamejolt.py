@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, wait_until
 from harness import games as tally
 from harness.tables import Table, decide
 
@@ -172,6 +172,17 @@ def test_a_score_comes_back_as_it_was_sent(game):
     assert user["user_id"] == game.ok("users/", username="returner")["users"][0]["id"]
     assert 0 < int(user["user_id"]) < 2**31
     assert native["score"] == "1" and json.loads(native["extra_data"])["score"] == 1
+
+
+def test_a_new_score_ends_the_old_text(start_server, games):
+    tally.install(games)
+    tally.install(games, version="2", bonus=1)
+    game = Game(start_server("--games", games), default_version="1")
+    game.add(5, guest="ada")
+    job = {"board": game.board.id, "version": "2", "apply": True}
+    game.server.admin("POST", "/reverify", job).expect(202)
+    wait_until(lambda: game.sorts() == [13], "the new score")
+    assert game.ok("scores/")["scores"][0]["score"] == "13"
 
 
 def test_a_replay_may_start_with_a_byte_order_mark(game):
