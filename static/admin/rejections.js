@@ -10,6 +10,7 @@ import { admin } from "./session.js";
 /**
  * @typedef {{after: number, by: number, runs: number, players: number}} Place
  * @typedef {object} Version
+ * @property {string} board
  * @property {string} game
  * @property {string} version
  * @property {number} runs
@@ -19,13 +20,13 @@ import { admin } from "./session.js";
  */
 
 /** @param {Version} props */
-function VersionReport({ game, version, runs, rejected, codes, frames }) {
+function VersionReport({ board, game, version, runs, rejected, codes, frames }) {
   const most = Math.max(...frames.map((place) => place.runs));
   /** @type {import("../lib/parts.js").Column<Place>[]} */
   const columns = [
     {
       name: "Diverged in frames",
-      class: "narrow mono",
+      class: "narrow",
       cell: ({ after, by }) => `${number(after)} to ${number(by)}`,
     },
     {
@@ -37,7 +38,7 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
     { name: "Runs", class: "narrow figure", cell: (place) => number(place.runs) },
     { name: "Players", class: "narrow figure", cell: (place) => number(place.players) },
   ];
-  return html`<h2>${game} ${version}</h2>
+  return html`<h2>${board}: ${game} version ${version}</h2>
     <p class="row">
       ${number(rejected)} of ${counted(runs, "run")} rejected
       ${Object.entries(codes).map(
@@ -48,7 +49,7 @@ function VersionReport({ game, version, runs, rejected, codes, frames }) {
     ${
       rejected + frames.length > 0 &&
       html`<${Table}
-        name="Divergences in ${game} ${version}"
+        name="Divergences on ${board}, version ${version}"
         columns=${columns}
         rows=${frames}
         empty="No run's hashes diverged."
