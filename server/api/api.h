@@ -35,9 +35,10 @@ rj_status rj_api_read_viewer(rj_app *app, const rj_request *request, rj_viewer *
  * that player. */
 rj_status rj_api_read_poster(rj_app *app, const rj_request *request, const json_t *document,
                              rj_player *player, rj_reply *reply);
-/* Replies with a replay as a download named `name`, in its own encoding or ?encoding=. */
-rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, const char *name,
-                              rj_reply *reply);
+/* Replies with a replay as a download named `name`, in its own encoding or ?encoding=. Unless it is
+ * `claimed`, it has no score. */
+rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, bool claimed,
+                              const char *name, rj_reply *reply);
 /* The `limit` and `cursor` of a list whose cursor is the id of the last item shown. */
 rj_status rj_api_read_paging(const rj_app *app, const rj_request *request, rj_id_kind kind,
                              int64_t *limit, int64_t *before, rj_error *error);

@@ -34,7 +34,7 @@ rj_status rj_api_convert(rj_app *app, const rj_request *request, rj_reply *reply
         status = rj_replay_read(document, &header, &game->spec, (size_t)app->settings->max_body,
                                 &replay, error);
     if (status == RJ_OK)
-        status = rj_api_reply_replay(request, &replay, game->spec.id, reply);
+        status = rj_api_reply_replay(request, &replay, header.has_score, game->spec.id, reply);
 
     rj_replay_free(&replay);
     json_decref(document);

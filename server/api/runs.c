@@ -41,7 +41,7 @@ static rj_status download(rj_app *app, const rj_request *request, const rj_viewe
     if (status == RJ_OK) {
         char name[2 * RJ_MAX_ID];
         snprintf(name, sizeof name, "%s-%s", view.board.id, request->params[0]);
-        status = rj_api_reply_replay(request, &replay, name, reply);
+        status = rj_api_reply_replay(request, &replay, true, name, reply);
     }
     rj_replay_free(&replay);
     rj_run_free(&view.run);

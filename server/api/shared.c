@@ -59,8 +59,8 @@ rj_status rj_api_read_poster(rj_app *app, const rj_request *request, const json_
     return status;
 }
 
-rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, const char *name,
-                              rj_reply *reply)
+rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay, bool claimed,
+                              const char *name, rj_reply *reply)
 {
     rj_encoding encoding = replay->encoding;
     const char *asked = rj_request_query(request, "encoding");
@@ -70,7 +70,8 @@ rj_status rj_api_reply_replay(const rj_request *request, const rj_replay *replay
                        asked);
     char file[4 * RJ_MAX_ID];
     snprintf(file, sizeof file, "%s.json", name);
-    rj_status status = rj_replay_write(replay, encoding, &reply->body, &reply->error);
+    rj_status status = (claimed ? rj_replay_write : rj_replay_write_unclaimed)(
+        replay, encoding, &reply->body, &reply->error);
     if (status == RJ_OK)
         rj_reply_file_name(reply, file);
     return status;

@@ -170,5 +170,6 @@ def test_a_replay_file_is_read_without_being_stored(server):
     file = json.dumps({"inputs": "0011"}).encode("utf-16")
     reply = server.post("/v1/replays", file, query={"game": "shmup", "encoding": "events"})
     assert (reply.expect(200).json["frames"], reply.json["version"]) == (4, "1")
+    assert "score" not in reply.json
     server.post("/v1/replays", file).expect(400, "invalid_replay")
     server.post("/v1/replays", file, query={"game": "chess"}).expect(422, "wrong_game")
