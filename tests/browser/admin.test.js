@@ -94,6 +94,15 @@ test("the queue is worked by keyboard, and each decision is logged and can be un
   await button(page, "Remove").waitFor();
 
   await page.goto(`${site.url}/admin/runs?board=reviewed`);
+  // Pages of two rows, so that the file has to be joined from several.
+  await page.route(/format=csv/, (route) =>
+    route.continue({
+      url: route
+        .request()
+        .url()
+        .replace(/limit=\d+/, "limit=2"),
+    }),
+  );
   const csv = String(await saved(page, button(page, "CSV")));
   assert.equal(csv.trim().split("\n").length, 4);
   assert.match(csv, /'=1\+2/);
