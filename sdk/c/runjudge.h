@@ -507,7 +507,9 @@ static void rjs_read_start(runjudge_setup *setup, const char *manifest, const ch
     for (size_t i = 0; item && i < RUNJUDGE_MAX_START; i++, item = runjudge_json_next(item)) {
         char name[128];
         runjudge_json_text(runjudge_json_get(item, "name"), name, sizeof name);
-        setup->start[i] = rjs_number(given, name, rjs_number(item, "default", 0));
+        int64_t min = rjs_number(item, "min", 0), max = rjs_number(item, "max", 0);
+        int64_t nearest_zero = min > 0 ? min : max < 0 ? max : 0;
+        setup->start[i] = rjs_number(given, name, rjs_number(item, "default", nearest_zero));
     }
 }
 
@@ -1082,10 +1084,15 @@ char *runjudge_verify(const char *manifest, const char *job, const runjudge_game
     if (outcome >= 0 && outcome <= 2) {
         rjs_print(&out, "},\"score\":%" PRId64 ",\"frames\":%" PRIu32 ",\"outcome\":\"%s\"}",
                   game->score(state), playback.frame, outcomes[outcome]);
-    } else {
+    } else if (outcome == 3) {
         out.size = 0;
         rjs_print(&out, "RESULT {\"illegal\":\"frame %" PRIu32 " breaks the rules\"}",
                   playback.frame - 1);
+    } else {
+        /* A bug in the game must fail the run, and not reject it. */
+        out.size = 0;
+        rjs_print(&out, "frame %" PRIu32 ": step gave %" PRId32 ", not an outcome",
+                  playback.frame - 1, outcome);
     }
     free(state);
     return rjs_finish(&out);

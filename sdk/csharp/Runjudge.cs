@@ -166,7 +166,10 @@ namespace Runjudge
             Ticket = ticket;
             Seed = ticket?["seed"].Number() ?? seed ?? new Random().Next();
             Players = players;
-            Start = start ?? new Dictionary<string, long>();
+            // The verifier's game is given every start value, so the live one must be too.
+            Start = manifest["start"].Items.ToDictionary(value => value["name"].Text, value =>
+                value["default"].Number(Math.Min(Math.Max(0, value["min"].Number()), value["max"].Number())));
+            foreach (var given in start ?? new Dictionary<string, long>()) Start[given.Key] = given.Value;
             maxFrames = manifest["max_frames"].Number(216000);
             sealEvery = ticket?["seal_every"].Number() ?? 0;
             var buttons = manifest["buttons"].Items.Length;

@@ -56,7 +56,11 @@ class Recorder:
 		ticket = options.get("ticket")
 		seed_value = ticket["seed"] if ticket else options.get("seed", random.randi() >> 1)
 		players = options.get("players", 1)
-		start = options.get("start", {})
+		# The verifier's game is given every start value, so the live one must be too.
+		start = options.get("start", {}).duplicate()
+		for value in manifest.get("start", []):
+			if not start.has(value.name):
+				start[value.name] = value.get("default", int(clamp(0, value["min"], value["max"])))
 		hash_every = options.get("hash_every", 60)
 		var buttons: int = manifest.buttons.size()
 		for _player in players:
@@ -434,7 +438,10 @@ static func verify(job: Dictionary, rules: Script) -> String:
 	var result := {"outcome": "playing", "hashes": []}
 	while result.outcome == "playing" and playback.frame < playback.frames:
 		var frame := playback.frame
-		result.outcome = game.step(playback.next())
+		result.outcome = str(game.step(playback.next()))
+		# After a script error Godot returns null and carries on, which would pass for a lower score.
+		if not result.outcome in ["playing", "won", "lost", "illegal"]:
+			return "frame %d: step() gave %s, not an outcome" % [frame, result.outcome]
 		if result.outcome == "illegal":
 			return "RESULT " + to_json({"illegal": "frame %d breaks the rules" % frame})
 		if hash_every > 0 and playback.frame % hash_every == 0:

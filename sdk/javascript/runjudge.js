@@ -15,6 +15,7 @@
  * @property {string | number} version
  * @property {string[]} buttons
  * @property {{name: string, min: number, max: number}[]} [axes]
+ * @property {{name: string, min: number, max: number, default?: number}[]} [start]
  * @property {string} [encoding]
  * @property {number} [max_frames]
  *
@@ -630,7 +631,10 @@ export class Recorder {
         this.ticket = ticket;
         this.seed = ticket?.seed ?? seed ?? Math.floor(Math.random() * 2 ** 31);
         this.players = players;
-        this.start = start;
+        // The verifier's game is given every start value, so the live one must be too.
+        const defaults = (manifest.start ?? []).map((value) =>
+            [value.name, value.default ?? Math.min(Math.max(0, value.min), value.max)]);
+        this.start = { ...Object.fromEntries(defaults), ...start };
         this.hashEvery = hashEvery;
         this.inputs = new Inputs(manifest, players);
     }
@@ -720,6 +724,10 @@ export function verify(job, create) {
         outcome = game.step(lanes);
         if (outcome === 'illegal') {
             return `RESULT {"illegal": "frame ${playback.frame - 1} breaks the rules"}`;
+        }
+        // A bug in the game must fail the run, and not pass for a lower score.
+        if (!['playing', 'won', 'lost'].includes(outcome)) {
+            throw new Error(`frame ${playback.frame - 1}: step() gave ${outcome}, not an outcome`);
         }
         if (game.hash && playback.frame % job.hash_every === 0) hashes.push(String(game.hash()));
     }

@@ -132,9 +132,14 @@ function Recorder.new(manifest, options)
     local self = setmetatable({
         manifest = manifest, ticket = options.ticket, players = options.players or 1,
         seed = options.ticket and options.ticket.seed or options.seed or love.math.random(0, 2 ^ 31 - 1),
-        start = options.start or {}, hash_every = options.hash_every or 60, hashes = {},
+        start = {}, hash_every = options.hash_every or 60, hashes = {},
         frames = 0, paused = false, lanes = {}, stretches = {}, sealed = 0,
     }, Recorder)
+    -- The verifier's game is given every start value, so the live one must be too.
+    for _, value in ipairs(manifest.start or {}) do
+        self.start[value.name] = value.default or math.min(math.max(0, value.min), value.max)
+    end
+    for name, value in pairs(options.start or {}) do self.start[name] = value end
     local buttons = #manifest.buttons
     for _ = 1, self.players do
         table.insert(self.lanes, {min = 0, max = 2 ^ buttons - 1, size = math.ceil(buttons / 8)})
@@ -257,6 +262,10 @@ function runjudge.verify(job, create)
         outcome = game:step(playback:next())
         if outcome == "illegal" then
             return ('RESULT {"illegal": "frame %d breaks the rules"}'):format(playback.frame - 1)
+        end
+        -- A bug in the game must fail the run, and not pass for a lower score.
+        if outcome ~= "playing" and outcome ~= "won" and outcome ~= "lost" then
+            error(("frame %d: step() gave %s, not an outcome"):format(playback.frame - 1, tostring(outcome)))
         end
         if game.hash and job.hash_every > 0 and playback.frame % job.hash_every == 0 then
             hashes[#hashes + 1] = game:hash()

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from engines import SEED
 from harness import runjudge
 from line import Answer, cut, lose_reply, problem
 
@@ -48,7 +49,10 @@ def last_hash(engine, replay):
                     input=replay).json["hashes"][0]
 
 
-def test_seals_that_hang_or_fail_cost_nothing(device, line):
+def test_seals_that_hang_or_fail_cost_nothing(engine, device, judge, line, board):
+    # More of them than a runtime keeps connections for by default.
+    judge.put_board(board, game=engine.manifest["id"], seed=SEED,
+                    seal_every=max(1, len(engine.frames) // 8))
     over = threading.Event()
     line.faults["seals"] = [cut] + [lambda _: over.wait() and None] * 9
     try:

@@ -57,6 +57,14 @@ def record(device, line, games, runjudge):
     return record
 
 
+def test_a_recorder_starts_as_the_verifier_will(record):
+    start = [{"name": "level", "min": 1, "max": 9, "default": 4},
+             {"name": "lives", "min": 3, "max": 9}, {"name": "depth", "min": -9, "max": -2},
+             {"name": "x", "min": -9, "max": 9}]
+    sent, _ = record({**NARROW, "start": start}, [[1]])
+    assert sent["start"] == {"level": 4, "lives": 3, "depth": -2, "x": 0}
+
+
 def test_wide_lanes_large_numbers_and_seals_are_exact(record, line, engine):
     frames = wide_frames()
     data = b"".join(struct.pack("<" + "Ihbh" * 2, *lanes) for lanes in frames)

@@ -143,6 +143,19 @@ def test_a_starter_verifies_what_its_sample_recorded(engine, device, line, runju
     assert verdict["verdict"] == "accepted" and not verdict.get("diverged")
 
 
+@pytest.mark.parametrize("name, file, head, bug", [
+    ("godot", "rules.gd", "func step(lanes: Array) -> String:", "\n\tvar _oops = [][lanes[0]]"),
+    ("javascript", "rules.js", "step([press, column, row]) {", " return;"),
+    ("lua", "rules.lua", "function Snake:step(lanes)", " do return end")])
+def test_a_bug_in_a_step_fails_the_run(runjudge, tmp_path, name, file, head, bug):
+    runjudge("game", "new", tmp_path / "mine", "--engine", name)
+    rules = tmp_path / "mine" / file
+    rules.write_text(rules.read_text().replace(head, head + bug))
+    done = runjudge("verify", "-", "--json", "--games", rules.parent, status=2,
+                    input={"score": 7, "encoding": "rle", "inputs": "4:1"})
+    assert done.json["code"] == "verifier_failed" and "not an outcome" in done.stderr
+
+
 def test_the_c_sdk_verifies_as_a_command(engines, runjudge):
     engine = engines["c"]
     manifest = {**engine.manifest, "command": ["./driver", "{job}"]}

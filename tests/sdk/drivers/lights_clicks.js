@@ -7,7 +7,8 @@ try {
     const page = await browser.newPage();
     page.setDefaultTimeout(100000);
     page.on('pageerror', (error) => { throw error; });
-    await page.goto(url, { waitUntil: 'networkidle' });
+    await page.goto(url);
+    await page.waitForFunction('Boolean(document.getElementById("start").onsubmit)');
     await page.getByLabel('Name').fill('ada');
     await page.getByRole('button', { name: 'Play' }).click();
     for (const cell of cells) await page.locator('#grid button').nth(Number(cell)).click();
