@@ -8,6 +8,7 @@ enum {
     OBJECTS = 8192,
     SHOWN_BYTES = 4096,        /* of a state whose core names no objects */
     SNAPSHOT_BYTES = 64 << 10, /* copied for each frame, on average */
+    HASHED_BYTES = 1 << 30,    /* in one run, about a second's work: more could pass `timeout` */
     ALIGNMENT = 64,
 };
 
@@ -115,7 +116,7 @@ static rj_status test(const rj_core *core, const rj_order *order, const rj_repla
     rj_core stand_in = *core;
     tested.core = core;
     tested.size = core->state_size();
-    if (!core->hash)
+    if (!core->hash && (uint64_t)tested.size * replay->inputs.frames <= HASHED_BYTES)
         stand_in.hash = hash_bytes;
     if (order->task == RJ_TASK_SNAPSHOTS && tested.size <= RJ_MAX_STATE) {
         tested.spare = aligned_alloc(ALIGNMENT, (tested.size / ALIGNMENT + 1) * ALIGNMENT);

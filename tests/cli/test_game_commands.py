@@ -81,6 +81,11 @@ def test_supplied_replays_are_held_to_their_recording(tmp_path):
     assert "recorded with 2 but plays to 1" in done[2].stdout
 
 
+def test_a_large_state_with_no_hash_is_not_hashed_into_a_timeout(tmp_path):
+    report = check(library(tmp_path, "-DROOM=16000000", "-DNO_HASH"), "--frames", 10000).stdout
+    assert "passed" in report and "no `hashes`" in report
+
+
 def test_a_hash_that_changes_the_game(tmp_path):
     assert "taking a hash" in check(library(tmp_path, "-DFLAW=HASH_CHANGES"), status=1).stdout
 

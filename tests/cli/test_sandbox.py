@@ -2,7 +2,9 @@
 
 Whatever a core reaches for here is a file, a socket or a process that the test made.
 """
+import contextlib
 import functools
+import itertools
 import json
 import os
 import pathlib
@@ -15,7 +17,7 @@ import tempfile
 import pytest
 
 from harness import PROGRAM, Server, environment, runjudge, trespass, wait_until
-from harness.games import install, replay, write_manifest
+from harness.games import PYTHON, install, replay, write_manifest
 
 # The protections to go without: as on a desktop, in a container, and on older kernels.
 SETUPS = ["", "namespaces", "landlock", "namespaces,scopes"]
@@ -164,6 +166,31 @@ def test_games_may_be_kept_in_the_data_folder(tmp_path, without):
 
 
 @pytest.mark.parametrize("without", ["", "namespaces"])
+def test_the_data_folder_may_be_in_a_games_folder(tmp_path, without):
+    """As after `runjudge serve --games .`; Python lists a folder to import from it."""
+    need(without)
+    folder = write_manifest(tmp_path, command=[PYTHON, "-BS", "main.py"])
+    (folder / "rules.py").write_text("SCORE = 7")
+    (folder / "main.py").write_text(
+        "import rules\n"
+        "try: open('data/admin-token')\n"
+        "except OSError: print('RESULT {\"score\": %d}' % rules.SCORE)\n")
+    server = Server(folder, "--games", folder, env={"RUNJUDGE_SANDBOX_WITHOUT": without}).start()
+    try:
+        server.upload(trespass.REPLAY, "tally", score=7).expect(201)
+    finally:
+        server.stop()
+
+
+def test_a_core_may_copy_its_folder_to_its_home(tmp_path):
+    if "namespaces" in lacking():
+        pytest.skip("a copy keeps modes only with namespaces, which this machine lacks")
+    script = ("import os, shutil; shutil.copytree('.', os.environ['HOME'] + '/game'); "
+              "print('RESULT {\"score\": 1}')")
+    assert gets_away(write_manifest(tmp_path, command=[PYTHON, "-IS", "-c", script]), "")
+
+
+@pytest.mark.parametrize("without", ["", "namespaces"])
 def test_a_link_leads_only_where_read_says(tmp_path, targets, without):
     folder = trespass.install(tmp_path, "command", "read", "named", read=["named", "missing"])
     (folder / "named").symlink_to("../shared/level")
@@ -263,6 +290,23 @@ def test_nothing_outlives_a_killed_parent(tmp_path, without):
     wait_until(lambda: not any((pid, called) in family for pid, called, _ in trespass.processes()),
                timeout=60)
     assert not list(tmp_path.glob("runjudge-*"))
+
+
+def test_a_core_ends_when_all_who_watch_it_are_killed_at_once(tmp_path):
+    need("namespaces")
+    name = trespass.unique_name()
+    folder = write_manifest(tmp_path, command=[f"./{name}", "600"], timeout=600)
+    (folder / name).symlink_to(shutil.which("sleep", path="/usr/bin:/bin"))
+    (tmp_path / "run.json").write_text(json.dumps(trespass.REPLAY))
+    env = environment({"RUNJUDGE_SANDBOX_WITHOUT": "namespaces", "TMPDIR": tmp_path})
+    with subprocess.Popen([PROGRAM, "verify", "--games", folder, tmp_path / "run.json"],
+                          env=env) as parent:
+        [core] = wait_until(lambda: trespass.named(name))
+        watchers = [parent.pid, *trespass.descendants(parent.pid).keys() - {core}]
+        for how, pid in itertools.product([signal.SIGSTOP, signal.SIGKILL], watchers):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, how)
+    wait_until(lambda: not trespass.named(name))
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")

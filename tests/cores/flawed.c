@@ -19,6 +19,9 @@ enum {
 #ifndef FLAW
 #define FLAW NONE
 #endif
+#ifndef ROOM
+#define ROOM 0 /* more bytes of state */
+#endif
 
 typedef struct {
     int64_t frame, score, *tally;
@@ -33,7 +36,7 @@ uint32_t rj_core_abi(void)
 
 size_t rj_core_state_size(void)
 {
-    return sizeof(game);
+    return sizeof(game) + ROOM;
 }
 
 void rj_core_init(void *state, uint64_t seed, uint32_t players, const int64_t *start)

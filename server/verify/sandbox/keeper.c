@@ -146,6 +146,8 @@ static int run_core(const keeper *k, int scratch)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    /* For when there are no namespaces, and keeper and init are killed together. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (!set_environment(k, &error) || !set_files(k, scratch, &error) ||
         (has(k, RJ_GUARD_LANDLOCK) && !rj_landlock_confine(plan, &k->view, k->program, &error)) ||
         !give_up_power(k, &error) ||

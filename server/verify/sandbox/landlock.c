@@ -131,6 +131,8 @@ bool rj_landlock_confine(const rj_plan *plan, const rj_view *view, int program, 
         allow_shared_proc(&rules);
         RJ_EACH_PATH (path, view->readable)
             allow_around(&rules, path, view);
+        /* Runtimes list it to find their modules, even where the data folder is inside it. */
+        allow(&rules, plan->folder, READ_DIR);
     }
     return enforce(&rules, error);
 }

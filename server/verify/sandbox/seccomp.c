@@ -110,6 +110,9 @@ static void allow_programs(filter *f, unsigned guards)
     /* These do nothing and succeed: they could reach any process, and Mono aborts if they fail. */
     add(f, SCMP_ACT_ERRNO(0), "sched_setscheduler sched_setparam sched_setaffinity setpriority",
         NULL);
+    /* As on a file system that has no attributes. With ENOSYS, Python's copytree gives up. */
+    add(f, SCMP_ACT_ERRNO(ENOTSUP), "listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr",
+        NULL);
 
     /* Before Linux 6.2, Landlock lets a file that is opened for reading be emptied. */
     static const unsigned opens[][2] = {{O_TRUNC, 0}, {O_ACCMODE, O_WRONLY}, {O_ACCMODE, O_RDWR}};
