@@ -235,3 +235,14 @@ def test_check_passes_a_sound_database_and_finds_each_fault(sample, place, kind)
         target.run("import", "-", input=sample.export)
         target.sql(statement)
         assert finding in target.run("check", "--replays", status=int(statement in FAULTS)).stdout
+
+
+def test_a_ban_and_an_unban_mend_a_player_s_best(sample, place):
+    target = place("sqlite")
+    target.run("import", "-", input=sample.export)
+    target.sql("UPDATE bests SET value = value + 1")
+    server = target.server.start()
+    for player in set(re.findall(r"player (\w+)", target.run("check", status=1).stdout)):
+        for action in ("ban", "unban"):
+            server.admin("POST", f"/players/{player}/{action}", {}).expect(200)
+    target.run("check")
