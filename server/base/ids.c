@@ -4,16 +4,17 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* A number is the millisecond, a count within it, and random bits that keep nodes apart. Should
- * two nodes ever meet, a primary key refuses the second. 63 bits last until the year 2248. */
+/* A number is the millisecond, a count within it, and a tag that keeps nodes apart. A server that
+ * is alone has random bits there instead, in case its clock is set back between two starts. 63 bits
+ * last until the year 2248. */
 enum {
-    RANDOM_BITS = 12,
+    NO_TAG = -1,
     TIME_SHIFT = 20,
     HALF = RJ_ID_LENGTH / 2
 };
 
 static const char digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
-static _Atomic int64_t last;
+static _Atomic int64_t last, own_tag = NO_TAG;
 
 int64_t rj_number_next(int64_t now)
 {
@@ -22,11 +23,11 @@ int64_t rj_number_next(int64_t now)
         randombytes_buf(&noise, sizeof noise);
     noise = noise * 6364136223846793005U + 1442695040888963407U;
 
-    int64_t before = atomic_load(&last), number;
+    int64_t tag = atomic_load(&own_tag), before = atomic_load(&last), number;
     do {
-        int64_t following = ((before >> RANDOM_BITS) + 1) << RANDOM_BITS;
+        int64_t following = ((before >> RJ_TAG_BITS) + 1) << RJ_TAG_BITS;
         number = now << TIME_SHIFT > following ? now << TIME_SHIFT : following;
-        number |= (int64_t)(noise >> (64 - RANDOM_BITS));
+        number |= tag != NO_TAG ? tag : (int64_t)(noise >> (64 - RJ_TAG_BITS));
     } while (!atomic_compare_exchange_weak(&last, &before, number));
     return number;
 }
@@ -36,6 +37,11 @@ void rj_number_seen(int64_t number)
     int64_t before = atomic_load(&last);
     while (before < number && !atomic_compare_exchange_weak(&last, &before, number))
         continue;
+}
+
+void rj_number_tag(int64_t tag)
+{
+    atomic_store(&own_tag, tag);
 }
 
 int64_t rj_number_time(int64_t number)

@@ -9,6 +9,7 @@
 
 #define RJ_SECRET_SIZE 32
 #define RJ_ID_LENGTH 26
+#define RJ_TAG_BITS 12
 
 typedef struct {
     uint8_t bytes[RJ_SECRET_SIZE];
@@ -31,6 +32,8 @@ typedef struct {
 int64_t rj_number_next(int64_t now);
 /* Keeps the order when the clock is behind what is stored. */
 void rj_number_seen(int64_t number);
+/* Every later number ends in these RJ_TAG_BITS bits, which no other node may be using. */
+void rj_number_tag(int64_t tag);
 /* When the number was given, to the millisecond. */
 int64_t rj_number_time(int64_t number);
 

@@ -5,6 +5,7 @@
 #include "server/store/postgres_link.h"
 
 #include "server/base/clock.h"
+#include "server/base/ids.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -137,6 +138,22 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
+/* Nodes that number a run in the same millisecond differ only by their tags, so each holds a lock
+ * on its own. After a lost connection it looks in the same place first. */
+static void take_tag(rj_db *db)
+{
+    const uint64_t count = 1U << RJ_TAG_BITS;
+    for (uint64_t i = 0; i < count && !rj_db_failed(db); i++) {
+        int64_t tag = (int64_t)((db->place->node + i) % count);
+        if (rj_db_number(db, "SELECT pg_try_advisory_lock(" RJ_LOCK_TAGS " + ?1)",
+                         RJ_ARGS(RJ_INT(tag)), 0)) {
+            rj_number_tag(tag);
+            return;
+        }
+    }
+    rj_db_fail(db, RJ_STORAGE_UNAVAILABLE, "PostgreSQL: more than %" PRIu64 " nodes", count);
+}
+
 static void set_up_session(rj_db *db)
 {
     bool serves = db->use != RJ_DB_COMMAND_READ && db->use != RJ_DB_COMMAND_WRITE;
@@ -153,8 +170,10 @@ static void set_up_session(rj_db *db)
     /* A plan is kept, and one made while a table was small would go on reading all of it. */
     if (!rj_db_failed(db))
         rj_link_script(db, "SET enable_seqscan = off");
-    if (db->use == RJ_DB_WATCHER && !rj_db_failed(db))
+    if (db->use == RJ_DB_WATCHER && !rj_db_failed(db)) {
         rj_link_script(db, "LISTEN runjudge; SELECT pg_advisory_lock_shared(" RJ_LOCK_SERVERS ")");
+        take_tag(db);
+    }
 }
 
 void rj_link_connect(rj_db *db)

@@ -9,6 +9,8 @@
 #define RJ_LOCK_SCHEMA "(SELECT oid::int FROM pg_namespace WHERE nspname = current_schema())"
 #define RJ_LOCK_MIGRATION "1919577447, " RJ_LOCK_SCHEMA
 #define RJ_LOCK_SERVERS "1919578998, " RJ_LOCK_SCHEMA
+/* And one for each tag, which is added to this: "rj", and then the schema. */
+#define RJ_LOCK_TAGS "(29290::bigint << 48) + (" RJ_LOCK_SCHEMA "::bigint << 16)"
 
 void rj_link_connect(rj_db *db);
 void rj_link_disconnect(rj_db *db);

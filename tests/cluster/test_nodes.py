@@ -37,6 +37,14 @@ def test_nodes_that_start_together_make_one_installation(nodes, postgres):
         assert boards.count("shmup") == 1
 
 
+def test_nodes_never_give_the_same_number(nodes, postgres):
+    """In one millisecond, numbers differ only by the tag in their last 12 bits."""
+    for i in range(9):
+        nodes[i % 3].register(f"tagged {'abcdefghk'[i]}")
+    assert postgres.sql(nodes[0].database, "SELECT count(*) FROM players WHERE name LIKE 'tagged%' "
+                                           "GROUP BY number % 4096") == [["3"]] * 3
+
+
 def test_fifty_identical_uploads_over_three_nodes_make_one_run(nodes):
     nodes[0].put_board("fifty")
     replay = bot(seed=11)
