@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sqlite3.h>
@@ -20,6 +21,8 @@
 enum {
     BUSY_WAIT = 5000,  /* milliseconds; only a program other than this one can cause the wait */
     READER_WAIT = 100, /* for readers to leave the log, once it is far too long */
+    LOCK_WAIT = 1000,  /* for the folder */
+    LOCK_PAUSE = 20,
     COPY_PAGES = 1024,
 };
 
@@ -164,8 +167,14 @@ static void disconnect(rj_db *db)
 rj_status rj_sqlite_lock(const char *folder, int *lock, rj_error *error)
 {
     *lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0)
-        return RJ_OK;
+    /* A server that has just been killed, or a worker that it was starting, lets go in a moment. */
+    for (int waited = 0; *lock >= 0; waited += LOCK_PAUSE) {
+        if (flock(*lock, LOCK_EX | LOCK_NB) == 0)
+            return RJ_OK;
+        if (errno != EWOULDBLOCK || waited >= LOCK_WAIT)
+            break;
+        poll(NULL, 0, LOCK_PAUSE);
+    }
     if (errno == EWOULDBLOCK)
         return rj_fail(error, RJ_CONFLICT, "%s is in use by another runjudge; stop that one first",
                        folder);
