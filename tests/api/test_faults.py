@@ -58,6 +58,8 @@ def fail_each(server, controls, countdown, headers):
     server.upload(replay, "open", guest="first").expect(201)
     for nth in itertools.count(1):
         guest, reply = f"guest{nth}", None
+        # Until then the server tries writes of its own, and one of those could take the fault.
+        wait_until(lambda: server.get("/readyz").status == 200)
         setattr(controls, countdown, nth)
         try:
             reply = server.upload(replay, "open", guest=guest, headers=headers, wait=False)
