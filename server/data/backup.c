@@ -141,6 +141,9 @@ static rj_status restore(const char *path, const char *name, const rj_store_opti
             status = copy("restore", &snapshot, &draft, error);
         rj_draft_close(&draft);
     }
+    /* The store's own message would name the spool, and advise restoring a backup. */
+    if (snapshot.db && snapshot.db->corrupt)
+        rj_error_set(error, "%s is corrupt or cut short; use another backup", name);
     rj_snapshot_close(&snapshot);
     return status;
 }

@@ -102,6 +102,9 @@ def test_a_backup_can_go_through_a_pipe(sample, place):
     saved = subprocess.run([PROGRAM, "backup", "-", *sample.storage_flags], env=environment(),
                            stdout=subprocess.PIPE, check=True).stdout
     target = place("sqlite")
+    cut = target.run("restore", "-", input=saved[:len(saved) // 2], status=2)
+    assert "standard input is corrupt or cut short" in cut.stderr
+    target.assert_untouched()
     target.run("restore", "-", input=saved)
     assert target.run("export").stdout == sample.export
 
