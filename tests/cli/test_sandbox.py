@@ -313,6 +313,11 @@ def test_a_core_ends_when_all_who_watch_it_are_killed_at_once(tmp_path):
 @pytest.mark.parametrize("act, expected", [("read", 0), ("remember", 0), ("linger", 1)])
 def test_as_an_ordinary_user(act, expected):
     need("")
+    nobody = {"user": 65534, "group": 65534, "extra_groups": []}
+    try:
+        subprocess.run(["true"], cwd="/", **nobody)
+    except OSError:
+        pytest.skip("root cannot become another user here, as in a rootless container")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         top, mark = pathlib.Path(name), trespass.unique_name()
         shutil.copy(PROGRAM, top / "runjudge")
@@ -322,7 +327,7 @@ def test_as_an_ordinary_user(act, expected):
             path.chmod(0o755)
         done = subprocess.run([top / "runjudge", "verify", "--json", "--games", folder, "-"],
                               input=json.dumps(trespass.REPLAY), text=True, capture_output=True,
-                              user=65534, group=65534, extra_groups=[], cwd=top, env={})
+                              cwd=top, env={}, **nobody)
     assert json.loads(done.stdout)["score"] == expected, done
     assert not trespass.named(mark)
 
