@@ -154,9 +154,14 @@ static void take_tag(rj_db *db)
     rj_db_fail(db, RJ_STORAGE_UNAVAILABLE, "PostgreSQL: more than %" PRIu64 " nodes", count);
 }
 
+static bool belongs_to_server(const rj_db *db)
+{
+    return db->use != RJ_DB_COMMAND_READ && db->use != RJ_DB_COMMAND_WRITE;
+}
+
 static void set_up_session(rj_db *db)
 {
-    bool serves = db->use != RJ_DB_COMMAND_READ && db->use != RJ_DB_COMMAND_WRITE;
+    bool serves = belongs_to_server(db);
     int stall = db->use == RJ_DB_WRITER ? RJ_MAX_STALL : RJ_MAX_STATEMENT_TIME;
     char sql[512];
     snprintf(sql, sizeof sql,
@@ -178,10 +183,15 @@ static void set_up_session(rj_db *db)
 
 void rj_link_connect(rj_db *db)
 {
+    /* A kept connection may lead to a machine that has vanished, while the watcher's new one works.
+     * Only TCP can tell that from a slow statement. */
+    char unacknowledged[16];
+    snprintf(unacknowledged, sizeof unacknowledged, "%d", belongs_to_server(db) ? RJ_MAX_STALL : 0);
     /* What the URL says comes last, and so counts. */
     static const char *const keys[] = {"connect_timeout", "fallback_application_name",
-                                       "keepalives_idle", "dbname", NULL};
-    const char *values[] = {"5", "runjudge", "30", db->place->address, NULL};
+                                       "keepalives_idle", "tcp_user_timeout",
+                                       "dbname",          NULL};
+    const char *values[] = {"5", "runjudge", "30", unacknowledged, db->place->address, NULL};
 
     db->failure = rj_libpq_load(&db->why);
     if (rj_db_failed(db))
