@@ -51,13 +51,6 @@ bool rj_sim_advance(rj_sim *sim, uint32_t frame)
     return now == frame;
 }
 
-void rj_sim_copy(rj_sim *to, const rj_sim *from)
-{
-    void *state = to->state;
-    *to = *from;
-    to->state = memcpy(state, from->state, from->state_size);
-}
-
 static void add_hash(rj_hashes *hashes, uint64_t hash)
 {
     char text[17] = {0};

@@ -46,8 +46,5 @@ void rj_sim_close(rj_sim *sim);
 
 /* Steps until `frame` frames have been played. False if the inputs or the game end before that. */
 bool rj_sim_advance(rj_sim *sim, uint32_t frame);
-/* Makes `to`, which is open on the same core and replay, stand where `from` does. A snapshot is a
- * copy into a spare sim; restoring is the copy back. */
-void rj_sim_copy(rj_sim *to, const rj_sim *from);
 
 #endif

@@ -3,6 +3,7 @@
  * The report is made once, as JSON. The text for people is that, laid out. */
 #include "server/base/json_writer.h"
 #include "server/cli/replay_file.h"
+#include "server/formats/replay_json.h"
 #include "server/verify/protocol.h"
 
 #include <stdio.h>
@@ -15,14 +16,7 @@ enum {
 static void write_header(const rj_replay_file *file, rj_buffer *out)
 {
     const rj_replay *replay = &file->replay;
-    rj_json_text(out, "game", replay->game);
-    rj_json_text(out, "version", replay->version);
-    rj_json_int(out, "seed", (int64_t)replay->seed);
-    rj_json_int(out, "players", replay->inputs.layout.players);
-    rj_json_object(out, "start");
-    for (uint32_t i = 0; i < replay->start.count; i++)
-        rj_json_int(out, replay->start.names[i], replay->start.values[i]);
-    rj_json_end_object(out);
+    rj_replay_write_setup(replay, out);
     if (file->has_score)
         rj_json_int(out, "claimed_score", replay->score);
     rj_json_int(out, "frames", replay->inputs.frames);

@@ -234,11 +234,8 @@ static void write_hashes(const rj_hashes *hashes, rj_buffer *out)
     rj_json_end_array(out);
 }
 
-static rj_status write_replay(const rj_replay *replay, bool claim, rj_encoding encoding,
-                              rj_buffer *out, rj_error *error)
+void rj_replay_write_setup(const rj_replay *replay, rj_buffer *out)
 {
-    rj_json_object(out, NULL);
-    rj_json_int(out, "format", FORMAT);
     rj_json_text(out, "game", replay->game);
     rj_json_text(out, "version", replay->version);
     rj_json_int(out, "seed", (int64_t)replay->seed);
@@ -247,6 +244,14 @@ static rj_status write_replay(const rj_replay *replay, bool claim, rj_encoding e
     for (uint32_t i = 0; i < replay->start.count; i++)
         rj_json_int(out, replay->start.names[i], replay->start.values[i]);
     rj_json_end_object(out);
+}
+
+static rj_status write_replay(const rj_replay *replay, bool claim, rj_encoding encoding,
+                              rj_buffer *out, rj_error *error)
+{
+    rj_json_object(out, NULL);
+    rj_json_int(out, "format", FORMAT);
+    rj_replay_write_setup(replay, out);
     if (claim)
         rj_json_int(out, "score", replay->score);
     rj_json_int(out, "frames", replay->inputs.frames);

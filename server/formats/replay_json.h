@@ -25,6 +25,8 @@ rj_status rj_replay_read_header(const json_t *document, rj_replay_header *header
 rj_status rj_replay_read(const json_t *document, const rj_replay_header *header,
                          const rj_spec *spec, size_t max_bytes, rj_replay *replay, rj_error *error);
 
+/* Appends `game`, `version`, `seed`, `players` and `start` to an open object. */
+void rj_replay_write_setup(const rj_replay *replay, rj_buffer *out);
 /* Appends the whole object. RJ_INVALID_REQUEST if `encoding` cannot hold the inputs. */
 rj_status rj_replay_write(const rj_replay *replay, rj_encoding encoding, rj_buffer *out,
                           rj_error *error);

@@ -79,6 +79,13 @@ static void both_paths_keep_the_same_state_to_the_byte(void **unused)
     }
 }
 
+static void copy_sim(rj_sim *to, const rj_sim *from)
+{
+    void *state = to->state;
+    *to = *from;
+    to->state = memcpy(state, from->state, from->state_size);
+}
+
 static void a_restored_snapshot_plays_on_the_same(void **unused)
 {
     (void)unused;
@@ -87,11 +94,11 @@ static void a_restored_snapshot_plays_on_the_same(void **unused)
     assert_int_equal(rj_sim_open(&sim, &rj_shmup_core, &replay, &error), RJ_OK);
     assert_int_equal(rj_sim_open(&saved, &rj_shmup_core, &replay, &error), RJ_OK);
     assert_true(rj_sim_advance(&sim, 333));
-    rj_sim_copy(&saved, &sim);
+    copy_sim(&saved, &sim);
     assert_false(rj_sim_advance(&sim, 901));
     uint64_t hash = rj_shmup_hash(sim.state);
 
-    rj_sim_copy(&sim, &saved);
+    copy_sim(&sim, &saved);
     assert_int_not_equal(rj_shmup_hash(sim.state), hash);
     assert_true(rj_sim_advance(&sim, 900));
     assert_int_equal(rj_shmup_hash(sim.state), hash);
