@@ -132,7 +132,7 @@ def test_stolen_run(server, chance, report):
 
 
 def test_fast_forward(server, chance, report):
-    """The run is made very long, so that no slowness of this machine can make up the time."""
+    """The run is made very long, so that no slowness of the machine can make up the time."""
     results, start = [], {**START, "loops": 99}
     for style in range(TRIALS):
         sitting = Sitting(Board(server, seed="ticket", start=start), style)

@@ -27,7 +27,7 @@ KINDS = ["command", "library"]
 
 @functools.lru_cache(maxsize=None)
 def lacking():
-    """The protections that this machine cannot give."""
+    """The protections that the host cannot give."""
     with tempfile.TemporaryDirectory() as games:
         install(games)
         said = runjudge("verify", "--games", games, "-", input=replay(1)).stderr.lower()
@@ -37,7 +37,7 @@ def lacking():
 def need(without):
     gone = lacking() | set(without.split(","))
     if without != NOTHING and ("seccomp" in lacking() or {"namespaces", "landlock"} <= gone):
-        pytest.skip(f"this machine has no {' and no '.join(sorted(lacking()))}")
+        pytest.skip(f"the host has no {' and no '.join(sorted(lacking()))}")
 
 
 def verdicts(folder, without, times=1):
@@ -116,7 +116,7 @@ def test_a_core_reaches_nothing_outside(tmp_path, targets, kind, without):
 def test_a_core_cannot_trace(tmp_path, targets, without):
     folder = trespass.install(tmp_path, "command", "trace", targets["pid"])
     if not gets_away(folder, NOTHING):
-        pytest.skip("this machine lets no process trace its cousin")
+        pytest.skip("the host lets no process trace its cousin")
     assert not gets_away(folder, without)
 
 
@@ -184,7 +184,7 @@ def test_the_data_folder_may_be_in_a_games_folder(tmp_path, without):
 
 def test_a_core_may_copy_its_folder_to_its_home(tmp_path):
     if "namespaces" in lacking():
-        pytest.skip("a copy keeps modes only with namespaces, which this machine lacks")
+        pytest.skip("a copy keeps modes only with namespaces, which the host lacks")
     script = ("import os, shutil; shutil.copytree('.', os.environ['HOME'] + '/game'); "
               "print('RESULT {\"score\": 1}')")
     assert gets_away(write_manifest(tmp_path, command=[PYTHON, "-IS", "-c", script]), "")
@@ -372,7 +372,7 @@ def test_engines_run_inside(tmp_path, engine, without):
                for program in (engine, command[0])):
         pytest.skip(f"{engine} is not installed")
     if engine == "love" and "namespaces" in lacking():
-        pytest.skip("a display needs namespaces, which this machine lacks")
+        pytest.skip("a display needs namespaces, which the host lacks")
     folder = write_manifest(tmp_path, command=command, timeout=100)
     (folder / file).write_text(source)
     if engine == "mcs":
