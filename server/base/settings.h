@@ -41,7 +41,7 @@ typedef struct {
     int log_format, log_level; /* an rj_log_format and an rj_log_level */
 
     const char *config; /* the file that settings were read from */
-    const char *url; /* of the server that `admin` talks to */
+    const char *url;    /* of the server that `admin` talks to */
 } rj_settings;
 
 #endif

@@ -38,7 +38,8 @@ static int32_t record(runjudge_client *client, runjudge_recorder *recorder, land
             throttle = key - '0';
         if (key == 'p')
             recorder->paused = !recorder->paused;
-        int32_t lanes[] = {(key == 'a') * LANDER_LEFT + (key == 'd') * LANDER_RIGHT, throttle};
+        int32_t lanes[RUNJUDGE_MAX_LANES] = {
+            (key == 'a') * LANDER_LEFT + (key == 'd') * LANDER_RIGHT, throttle};
         if (runjudge_record(recorder, lanes)) {
             outcome = rj_core_step(game, lanes);
             if (runjudge_hash_due(recorder))
