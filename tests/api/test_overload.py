@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import signal
-import socket
 
 import pytest
 
@@ -29,7 +28,7 @@ def forwarded(client):
 
 
 def test_the_default_limit_on_writes(start_server):
-    server = start_server("--rate-limit", 120)
+    server = start_server(rate_limit=None)
     for _ in range(120):
         server.post(CONVERT, REPLAY).expect(200)
     reply = server.post(CONVERT, REPLAY).expect(429, "rate_limited")
@@ -40,6 +39,20 @@ def test_the_default_limit_on_writes(start_server):
     server.put_board("admins-are-not-limited")
     server.advance(int(reply.headers["Retry-After"]))
     server.post(CONVERT, REPLAY).expect(200)
+
+
+def test_a_player_is_limited_over_all_addresses(start_server):
+    server = start_server("--rate-limit", 3)
+    ada, bo = (server.register(name)["token"] for name in ("ada", "bo"))
+
+    def ticket(token, host):
+        return server.post("/v1/boards/shmup/tickets", token=token, source=f"127.0.0.{host}")
+    for host in 2, 3, 4:
+        ticket(ada, host).expect(201)
+    refused = ticket(ada, 5).expect(429, "rate_limited")
+    ticket(bo, 5).expect(201)
+    server.advance(int(refused.headers["Retry-After"]))
+    ticket(ada, 5).expect(201)
 
 
 def test_the_limit_on_reads_spares_health_checks(start_server):
@@ -172,8 +185,7 @@ def test_replies_that_nobody_reads_share_that_memory(start_server, connect):
     long_run = b'{"game": "shmup", "players": 2, "encoding": "rle", "inputs": "432000:1"}'
     deaf = []
     for held in 1, 2, 3, 4:
-        deaf.append(connect(server, f"127.0.0.{held}"))
-        deaf[-1].socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        deaf.append(connect(server, f"127.0.0.{held}", narrow=True))
         deaf[-1].head("POST", path, f"Content-Length: {len(long_run)}").send(long_run)
         wait_until(lambda: server.metrics()["runjudge_http_body_bytes"] == held * LARGE)
     server.post(path, long_run).expect(429, "rate_limited")

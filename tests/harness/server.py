@@ -13,16 +13,18 @@ from .program import PATIENCE, PROGRAM, assert_no_sanitizer_report, environment,
 
 
 class Server:
-    def __init__(self, folder, *flags, database=None, env=None, prefix=(), program=PROGRAM):
+    def __init__(self, folder, *flags, database=None, env=None, prefix=(), program=PROGRAM,
+                 rate_limit="off"):
         """Later flags beat earlier ones, so `flags` may override any that are set here.
 
         `prefix` is a command that ends by executing the server, such as prlimit.
+        A `rate_limit` of None leaves the server its default.
         """
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data = self.folder / "data"
         self.database = database
-        self.flags = list(flags)
+        self.flags = [*(["--rate-limit", rate_limit] if rate_limit else []), *flags]
         self.env = dict(env or {})
         self.prefix = list(prefix)
         self.program = program
@@ -41,8 +43,8 @@ class Server:
 
     def start(self):
         command = [*self.prefix, self.program, "serve", *self.storage_flags,
-                   "--listen", "127.0.0.1:0", "--rate-limit", "off", "--workers", 2,
-                   "--test-clock", self.clock, *self.flags]
+                   "--listen", "127.0.0.1:0", "--workers", 2, "--test-clock", self.clock,
+                   *self.flags]
         with open(self.folder / "stdout", "wb") as out, open(self.folder / "stderr", "ab") as log:
             self.process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL,
                                             stdout=out, stderr=log, env=environment(self.env))

@@ -9,8 +9,15 @@ from .program import PATIENCE
 
 
 class Wire:
-    def __init__(self, server, source="127.0.0.1"):
-        self.socket = socket.create_connection(("127.0.0.1", server.port), PATIENCE, (source, 0))
+    def __init__(self, server, source="127.0.0.1", narrow=False):
+        """The kernel can hold megabytes of an unread reply, but little on a `narrow` wire."""
+        self.socket = socket.socket()
+        self.socket.settimeout(PATIENCE)
+        if narrow:
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 16384)
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1024)
+        self.socket.bind((source, 0))
+        self.socket.connect(("127.0.0.1", server.port))
 
     def __enter__(self):
         return self
