@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import wait_until
+from harness import sleeper, wait_until
 from harness.wire import Wire
 
 pytestmark = pytest.mark.sqlite_only
@@ -117,6 +117,27 @@ def test_slow_clients_cannot_keep_honest_ones_out(start_server, connect, bot):
     server.upload(bot()).expect(201)
     assert len(server.entries()) == 1
     assert server.metrics()["runjudge_http_connections"] <= 16
+
+
+def test_a_flood_of_long_runs_does_not_stand_before_an_honest_one(start_server, games, tmp_path):
+    gates = tmp_path / "gates"
+    gates.mkdir()
+    sleeper.make(games, r"""seed=$(echo "$job" | sed 's/.*"seed": *\([0-9]*\).*/\1/'); """
+                        f"while [ -e '{gates}'/$seed ]; do sleep 0.02; done", read=[gates])
+    server = start_server("--games", games, "--workers", 1)
+
+    def send(replay, **options):
+        return server.upload(replay, "sleeper", headers={"Prefer": "respond-async"},
+                             **options).expect(202).json["id"]
+    hour, flood = {"score": 7, "encoding": "rle", "inputs": "216000:1"}, []
+    for seed in range(1, 21):
+        (gates / str(seed)).touch()
+        flood.append(send(hour, seed=seed, source="127.0.0.2"))
+    honest = send(sleeper.REPLAY, guest="bo")
+    (gates / "1").unlink()
+    assert server.verdict(honest)["status"] == "accepted"
+    assert server.get(f"/v1/runs/{flood[1]}").json["status"] == "pending"
+    assert [entry["run"] for entry in server.entries("sleeper")] == [flood[0], honest]
 
 
 def test_a_crowd_of_long_urls_makes_room_for_one_more(start_server, connect):

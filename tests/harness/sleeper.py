@@ -6,10 +6,10 @@ REPLAY = {"score": 7, "inputs": "0101"}
 
 
 def make(games, wait, read=()):
-    """`wait` is shell code. The game and its board are called sleeper."""
+    """`wait` is shell code, with the job in $job. The game and its board are called sleeper."""
     folder = games / "sleeper"
     folder.mkdir(parents=True)
     (folder / "game.json").write_text(json.dumps({
         "id": "sleeper", "version": "1", "buttons": ["go"], "timeout": 600,
         "read": [str(path) for path in read],
-        "command": ["sh", "-c", f"cat >/dev/null; {wait}; echo 'RESULT {{\"score\": 7}}'"]}))
+        "command": ["sh", "-c", f"job=$(cat); {wait}; echo 'RESULT {{\"score\": 7}}'"]}))
