@@ -46,7 +46,8 @@ CREATE TABLE erased_bans (
     PRIMARY KEY (mark, player)
 ) {clustered};
 
--- Each player's best accepted run. Banned players have none.
+-- Each player's best accepted run. Banned players have none. `card` repeats what else an entry
+-- shows of the run and the player (server/store/bests.h), so that a board loads in one scan.
 CREATE TABLE bests (
     board BIGINT NOT NULL REFERENCES boards ON DELETE CASCADE,
     period BIGINT NOT NULL,
@@ -54,6 +55,7 @@ CREATE TABLE bests (
     run BIGINT NOT NULL,
     value BIGINT NOT NULL,
     tiebreak BIGINT NOT NULL,
+    card TEXT NOT NULL,
     PRIMARY KEY (board, period, player)
 ) {clustered};
 
@@ -63,8 +65,5 @@ CREATE TABLE changes (
     kind INTEGER NOT NULL,
     board BIGINT NOT NULL,
     period BIGINT NOT NULL,
-    player BIGINT NOT NULL,
-    run BIGINT NOT NULL,
-    value BIGINT NOT NULL,
-    tiebreak BIGINT NOT NULL
+    player BIGINT NOT NULL
 );

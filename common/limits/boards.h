@@ -8,8 +8,7 @@
 #define RJ_MAX_PAGE 1000             /* entries in a page, and ids in its `players` */
 #define RJ_MAX_CHANGES 65536         /* in the log; a node that is further behind loads anew */
 #define RJ_MAX_PAST_PERIODS 64       /* ended periods whose ranks stay in memory */
-#define RJ_MAX_PAST_ENTRIES 250000   /* in those together, besides the largest: 20 MB */
-#define RJ_MAX_CARDS 32768           /* entries kept as JSON: about 12 MB */
+#define RJ_MAX_PAST_ENTRIES 250000   /* in those together, besides the largest: 25 MB */
 #define RJ_MAX_TOP_PAGES 128         /* first pages kept as whole replies */
 #define RJ_MAX_TOP_PAGE_ENTRIES 100  /* in such a page: 35 KB */
 #define RJ_MAX_NAME_BYTES 256        /* in a player's name: 64 characters of any script */

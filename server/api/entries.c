@@ -1,5 +1,5 @@
 /* GET /v1/boards/{board}/entries, the route that is read most. A first page is kept as a finished
- * reply, and any page whose entries are in memory is made on the socket's own thread. */
+ * reply, and any page of a period that is in memory is made on the socket's own thread. */
 #include "server/boards/entries.h"
 
 #include "server/api/api.h"
@@ -154,7 +154,7 @@ static rj_page *find_page(const question *asked)
 static void keep_page(const question *asked, uint64_t stamp, const rj_buffer *body)
 {
     struct top_page *slot = slot_of(asked);
-    if (!slot || stamp == 0 || body->failed)
+    if (!slot || body->failed)
         return;
     rj_page *page = rj_page_make("application/json", body->data, body->size);
     if (!page)

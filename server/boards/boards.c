@@ -105,7 +105,6 @@ void rj_boards_close(rj_boards *boards)
     rj_store_follow(boards->store, NULL, NULL, &ignored);
     rj_boards_clear(boards);
     rj_ladders_clear(boards);
-    rj_cards_clear(&boards->cards, 0);
     free(boards->ladders);
     free(boards->list);
     free(boards);

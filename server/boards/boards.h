@@ -61,7 +61,8 @@ rj_status rj_board_load(rj_db *db, int64_t number, rj_board *board, rj_error *er
 void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run);
 /* Finds a player's best again from their runs, after one changed in any other way. */
 void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t player);
-/* As that, on every board and in every period in which they have a run. */
+/* As that, after a ban or a new name: on every board and in every period in which they have a run.
+ */
 rj_status rj_bests_refresh_player(rj_db *db, int64_t player, rj_error *error);
 /* Would this run become its player's best, and stand in the top `top`? */
 bool rj_bests_would_enter(rj_db *db, rj_boards *boards, const rj_board *board, const rj_best *run,

@@ -1,10 +1,9 @@
 /* A B+ tree in which a branch knows how many keys lie under each child.
  *
- * In a leaf, keys[] are the members. In a branch, keys[i] is above every key under child i - 1 and
- * above none under child i; keys[0] matters only once the branch is joined to its left neighbour,
- * and is set then. A full node is split on the way down, so a failed allocation leaves nothing half
- * done. Removal never allocates: a node is joined to a neighbour when the two fit in one with room
- * to spare, and dropped when it is empty. */
+ * In a leaf, keys[] are the members. In a branch, keys[i] is the lowest key under child i, so no
+ * node points to a key that has left. A full node is split on the way down, so a failed allocation
+ * leaves nothing half done. Removal never allocates: a node is joined to a neighbour when the two
+ * fit in one with room to spare, and dropped when it is empty. */
 #include "server/boards/btree.h"
 
 #include <stdlib.h>
@@ -12,7 +11,8 @@
 
 enum {
     WIDTH = 64,
-    JOIN_AT = WIDTH * 3 / 4
+    JOIN_AT = WIDTH * 3 / 4,
+    FETCH_AHEAD = 8
 };
 
 typedef struct rj_btree_node node;
@@ -20,30 +20,32 @@ typedef struct rj_btree_node node;
 struct rj_btree_node {
     uint32_t used;
     bool leaf;
-    rj_btree_key keys[WIDTH];
+    const rj_btree_key *keys[WIDTH];
     struct {
         node *child;
         size_t size;
     } links[]; /* WIDTH of them in a branch, none in a leaf */
 };
 
-static bool is_below(const rj_btree_key *left, const rj_btree_key *right)
+bool rj_btree_is_below(const rj_btree *tree, const rj_btree_key *left, const rj_btree_key *right)
 {
-    for (int i = 0; i < 3; i++)
+    for (int i = tree->first_part; i < 3; i++)
         if (left->part[i] != right->part[i])
             return left->part[i] < right->part[i];
     return left->part[3] < right->part[3];
 }
 
 /* In a leaf, where `key` belongs. In a branch, the child under which it does. */
-static uint32_t find_slot(const node *in, const rj_btree_key *key)
+static uint32_t find_slot(const rj_btree *tree, const node *in, const rj_btree_key *key)
 {
     uint32_t low = in->leaf ? 0 : 1, high = in->used;
-    if (low < high && is_below(&in->keys[high - 1], key)) /* as it is while players are loaded */
+    if (low < high &&
+        rj_btree_is_below(tree, in->keys[high - 1], key)) /* as it is while players are loaded */
         low = high;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (in->leaf ? is_below(&in->keys[middle], key) : !is_below(key, &in->keys[middle]))
+        if (in->leaf ? rj_btree_is_below(tree, in->keys[middle], key)
+                     : !rj_btree_is_below(tree, key, in->keys[middle]))
             low = middle + 1;
         else
             high = middle;
@@ -74,7 +76,7 @@ static node *make_node(bool leaf)
 static void move_tail(node *to, uint32_t at, const node *from, uint32_t first)
 {
     uint32_t count = from->used - first;
-    memmove(to->keys + at, from->keys + first, count * sizeof to->keys[0]);
+    memmove(to->keys + at, from->keys + first, count * sizeof(rj_btree_key *));
     if (!to->leaf)
         memmove(to->links + at, from->links + first, count * sizeof to->links[0]);
     to->used = at + count;
@@ -92,12 +94,14 @@ static size_t size_of(const node *top)
 
 /* Keys that come in rising order, as players do, leave full nodes behind them and not half-full
  * ones. `rightmost` says that the child is the last of its level. */
-static bool split_child(node *branch, uint32_t slot, const rj_btree_key *coming, bool rightmost)
+static bool split_child(const rj_btree *tree, node *branch, uint32_t slot,
+                        const rj_btree_key *coming, bool rightmost)
 {
     node *left = branch->links[slot].child, *right = make_node(left->leaf);
     if (!right)
         return false;
-    uint32_t kept = rightmost && is_below(&left->keys[WIDTH - 1], coming) ? WIDTH - 1 : WIDTH / 2;
+    uint32_t kept =
+        rightmost && rj_btree_is_below(tree, left->keys[WIDTH - 1], coming) ? WIDTH - 1 : WIDTH / 2;
     move_tail(right, 0, left, kept);
     left->used = kept;
 
@@ -110,22 +114,23 @@ static bool split_child(node *branch, uint32_t slot, const rj_btree_key *coming,
 }
 
 /* `top` is not full. */
-static bool add_under(node *top, const rj_btree_key *key, bool rightmost)
+static bool add_under(const rj_btree *tree, node *top, const rj_btree_key *key, bool rightmost)
 {
-    uint32_t slot = find_slot(top, key);
+    uint32_t slot = find_slot(tree, top, key);
     if (top->leaf) {
         move_tail(top, slot + 1, top, slot);
-        top->keys[slot] = *key;
+        top->keys[slot] = key;
         return true;
     }
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): find_slot gives a slot in use */
     if (top->links[slot].child->used == WIDTH) {
-        if (!split_child(top, slot, key, rightmost && slot + 1 == top->used))
+        if (!split_child(tree, top, slot, key, rightmost && slot + 1 == top->used))
             return false;
-        slot += !is_below(key, &top->keys[slot + 1]);
+        slot += !rj_btree_is_below(tree, key, top->keys[slot + 1]);
     }
-    if (!add_under(top->links[slot].child, key, rightmost && slot + 1 == top->used))
+    if (!add_under(tree, top->links[slot].child, key, rightmost && slot + 1 == top->used))
         return false;
+    top->keys[slot] = top->links[slot].child->keys[0];
     top->links[slot].size++;
     return true;
 }
@@ -149,24 +154,41 @@ bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
     if (!tree->root)
         tree->root = make_node(true);
     if (!tree->root || (tree->root->used == WIDTH && !raise_root(tree)) ||
-        !add_under(tree->root, key, true))
+        !add_under(tree, tree->root, key, true))
         return false;
     tree->size++;
     return true;
 }
 
-static int compare(const void *left, const void *right)
+/* With its first part at hand, sorting seldom has to fetch the key. */
+typedef struct {
+    int64_t first;
+    const rj_btree_key *key;
+} sortable;
+
+static int compare(const void *left, const void *right, void *tree)
 {
-    return is_below(left, right) ? -1 : 1;
+    const sortable *a = left, *b = right;
+    return (a->first != b->first ? a->first < b->first : rj_btree_is_below(tree, a->key, b->key))
+               ? -1
+               : 1;
 }
 
-bool rj_btree_add_all(rj_btree *tree, rj_btree_key *keys, size_t count)
+/* In order, the keys fill their leaves and miss the cache far less. */
+bool rj_btree_add_all(rj_btree *tree, const rj_btree *from)
 {
-    size_t added = 0;
-    if (count > 1)
-        qsort(keys, count, sizeof *keys, compare);
-    while (added < count && rj_btree_add(tree, &keys[added]))
-        added++;
+    size_t count = from->size, added = 0;
+    sortable *sorted = calloc(count + FETCH_AHEAD, sizeof *sorted);
+    if (!sorted)
+        return false;
+    for (size_t i = 0, in_a_row; i < count;)
+        for (const rj_btree_key *const *key = rj_btree_at(from, i, &in_a_row); in_a_row > 0;
+             in_a_row--, key++)
+            sorted[i++] = (sortable){(*key)->part[tree->first_part], *key};
+    qsort_r(sorted, count, sizeof *sorted, compare, tree);
+    while (added < count && rj_btree_add(tree, sorted[added].key))
+        __builtin_prefetch(sorted[added++ + FETCH_AHEAD].key);
+    free(sorted);
     return added == count;
 }
 
@@ -182,8 +204,6 @@ static bool join_children(node *branch, uint32_t slot)
     node *left = branch->links[slot].child, *right = branch->links[slot + 1].child;
     if (left->used + right->used > JOIN_AT)
         return false;
-    if (!right->leaf)
-        right->keys[0] = branch->keys[slot + 1];
     move_tail(left, left->used, right, 0);
     branch->links[slot].size += branch->links[slot + 1].size;
     drop_child(branch, slot + 1);
@@ -198,9 +218,12 @@ static void remove_under(node *top, size_t position)
     }
     uint32_t slot = find_child(top, &position);
     remove_under(top->links[slot].child, position);
-    if (--top->links[slot].size == 0)
+    if (--top->links[slot].size == 0) {
         drop_child(top, slot);
-    else if (!(slot > 0 && join_children(top, slot - 1)) && slot + 1 < top->used)
+        return;
+    }
+    top->keys[slot] = top->links[slot].child->keys[0];
+    if (!(slot > 0 && join_children(top, slot - 1)) && slot + 1 < top->used)
         join_children(top, slot);
 }
 
@@ -220,7 +243,7 @@ size_t rj_btree_position(const rj_btree *tree, const rj_btree_key *key)
 {
     size_t position = 0;
     for (const node *at = tree->root; at;) {
-        uint32_t slot = find_slot(at, key);
+        uint32_t slot = find_slot(tree, at, key);
         if (at->leaf)
             return position + slot;
         for (uint32_t i = 0; i < slot; i++)
@@ -230,7 +253,7 @@ size_t rj_btree_position(const rj_btree *tree, const rj_btree_key *key)
     return position;
 }
 
-const rj_btree_key *rj_btree_at(const rj_btree *tree, size_t position, size_t *following)
+const rj_btree_key *const *rj_btree_at(const rj_btree *tree, size_t position, size_t *following)
 {
     const node *at = tree->root;
     while (!at->leaf)
@@ -251,5 +274,5 @@ void rj_btree_free(rj_btree *tree)
 {
     if (tree->root)
         free_under(tree->root);
-    *tree = (rj_btree){0};
+    *tree = (rj_btree){.first_part = tree->first_part};
 }

@@ -1,22 +1,23 @@
-/* A bounded cache of entries as JSON, without their ranks, which change. It has no lock. */
+/* What entries show besides their ranks, packed into a few dozen bytes each. It has no lock. */
 #ifndef RJ_CARDS_H
 #define RJ_CARDS_H
 
+#include "server/base/ids.h"
 #include "server/store/bests.h"
 
-/* A zeroed one is empty. */
+/* What the cards of one period share. A zeroed one is empty. */
 typedef struct {
-    struct rj_card_set *sets;
-    int64_t cleared; /* the change at which it was last emptied */
+    rj_buffer forms; /* see cards.c */
+    uint32_t chains[64];
+    rj_buffer packed, outline; /* of the card in hand */
 } rj_cards;
 
-/* Appends the card of that run to `out`, if there is one. */
-bool rj_cards_get(const rj_cards *cards, const rj_best *best, rj_buffer *out);
-/* Keeps a card that was read as of change `as_of`, unless something has outdated it since. */
-void rj_cards_put(rj_cards *cards, const rj_best *best, int64_t as_of, const char *text,
-                  size_t size);
-/* Change number `change` touched this player, or one of their runs. */
-void rj_cards_forget(rj_cards *cards, int64_t player, int64_t change);
-void rj_cards_clear(rj_cards *cards, int64_t change);
+/* Packs a card as the store gives it. The result lasts until the next call; NULL when out of
+ * memory, after which `cards` is only to be freed. */
+const rj_buffer *rj_cards_pack(rj_cards *cards, const rj_best *best, const char *card);
+/* Appends an entry as a JSON object. */
+void rj_cards_write(const rj_cards *cards, const rj_secret *secret, int64_t rank,
+                    const rj_best *best, const uint8_t *packed, rj_buffer *out);
+void rj_cards_free(rj_cards *cards);
 
 #endif

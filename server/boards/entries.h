@@ -18,7 +18,7 @@ rj_status rj_entries_select(rj_boards *boards, const rj_board *board, const rj_s
                             rj_entries *entries, rj_error *error);
 rj_status rj_entries_list(rj_boards *boards, const rj_board *board, const rj_selection *selection,
                           rj_entries *entries, rj_error *error);
-/* As that, if memory holds all that it takes. It never waits. */
+/* As that, if that period is in memory. It never waits. */
 bool rj_entries_peek(rj_boards *boards, const rj_board *board, const rj_selection *selection,
                      rj_entries *entries);
 void rj_entries_free(rj_entries *entries);

@@ -55,7 +55,6 @@ static rj_status start_again(rj_boards *boards, rj_db *db, int64_t last, rj_erro
         for (size_t i = 0; i < reading.count; i++)
             rj_boards_replace(boards, reading.list[i]->number, reading.list[i]);
         rj_ladders_clear(boards);
-        rj_cards_clear(&boards->cards, last);
         boards->applied = last;
         pthread_mutex_unlock(&boards->lock);
     }
@@ -76,29 +75,39 @@ static rj_status apply(rj_boards *boards, rj_db *db, const rj_change *change, rj
     pthread_mutex_lock(&boards->lock);
     if (of_board)
         rj_boards_replace(boards, change->board, board);
-    else
-        rj_cards_forget(&boards->cards, change->best.player, change->number);
-    if (change->kind == RJ_CHANGE_RANKING)
-        rj_cards_clear(&boards->cards, change->number);
     rj_ladders_apply(boards, change);
     boards->applied = change->number;
     pthread_mutex_unlock(&boards->lock);
     return RJ_OK;
 }
 
+typedef struct {
+    rj_boards *boards;
+    rj_db *db;
+    rj_status status;
+    rj_error *error;
+} log_reading;
+
+static bool apply_if_next(const rj_change *change, void *context)
+{
+    log_reading *reading = context;
+    if (change->number != reading->boards->applied + 1)
+        return false;
+    reading->status = apply(reading->boards, reading->db, change, reading->error);
+    return reading->status == RJ_OK;
+}
+
 /* With `following` held, under which `applied` may be read without the lock. */
 static rj_status follow_to(rj_boards *boards, rj_db *db, int64_t last, rj_error *error)
 {
-    rj_change changes[BATCH];
-    rj_status status = RJ_OK;
-    while (status == RJ_OK && boards->applied < last) {
-        size_t count = rj_store_load_changes(db, boards->applied, changes, BATCH);
-        if (count == 0 || changes[0].number != boards->applied + 1)
+    log_reading reading = {boards, db, RJ_OK, error};
+    while (reading.status == RJ_OK && boards->applied < last) {
+        int64_t before = boards->applied;
+        rj_store_each_change(db, before, BATCH, apply_if_next, &reading);
+        if (reading.status == RJ_OK && boards->applied == before)
             return start_again(boards, db, last, error); /* it has fallen off the log's end */
-        for (size_t i = 0; status == RJ_OK && i < count; i++)
-            status = apply(boards, db, &changes[i], error);
     }
-    return status;
+    return reading.status;
 }
 
 rj_status rj_boards_follow(rj_db *db, void *context, rj_error *error)

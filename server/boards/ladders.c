@@ -69,7 +69,7 @@ static rj_ladder *add_empty(rj_boards *boards, int64_t board, int64_t period)
     rj_ladder *ladder = malloc(sizeof *ladder);
     if (!ladder)
         return NULL;
-    *ladder = (rj_ladder){.ranks = {.ranking.board = board, .period = period}, .loading = true};
+    *ladder = (rj_ladder){.ranks = rj_ranks_empty(board, period), .loading = true};
     size_t at = position_of(boards, board, period);
     memmove(boards->ladders + at + 1, boards->ladders + at,
             (boards->ladder_count++ - at) * sizeof(rj_ladder *));
@@ -117,14 +117,15 @@ static void make_room(rj_boards *boards, const rj_ladder *kept, int64_t now)
 static bool follow(rj_ladder *ladder, const rj_change *change)
 {
     if (ladder->loading) {
-        if (change->kind != RJ_CHANGE_NAME)
-            rj_buffer_add(&ladder->backlog, change, sizeof *change);
+        rj_buffer_add(&ladder->backlog, change, sizeof *change);
+        rj_buffer_add(&ladder->backlog, change->card, strlen(change->card) + 1);
         return true;
     }
     ladder->stamp = new_stamp();
-    if (change->number <= ladder->since || change->kind == RJ_CHANGE_NAME)
+    if (change->number <= ladder->since)
         return true;
-    return change->kind == RJ_CHANGE_BEST && rj_ranks_set(&ladder->ranks, &change->best);
+    return change->kind == RJ_CHANGE_BEST &&
+           rj_ranks_set(&ladder->ranks, &change->best, change->card);
 }
 
 void rj_ladders_apply(rj_boards *boards, const rj_change *change)
@@ -138,8 +139,7 @@ void rj_ladders_apply(rj_boards *boards, const rj_change *change)
     for (size_t i = boards->ladder_count; i-- > 0;) {
         rj_ladder *ladder = boards->ladders[i];
         bool concerned =
-            change->kind == RJ_CHANGE_NAME ||
-            (change->kind == RJ_CHANGE_RANKING && change->board == ladder->ranks.ranking.board);
+            change->kind == RJ_CHANGE_RANKING && change->board == ladder->ranks.ranking.board;
         if (concerned && !follow(ladder, change))
             drop(boards, ladder);
     }
@@ -147,7 +147,7 @@ void rj_ladders_apply(rj_boards *boards, const rj_change *change)
 
 void rj_ladders_clear(rj_boards *boards)
 {
-    const rj_change everything = {.number = INT64_MAX, .kind = RJ_CHANGE_RANKING};
+    const rj_change everything = {.number = INT64_MAX, .kind = RJ_CHANGE_RANKING, .card = ""};
     for (size_t i = boards->ladder_count; i-- > 0;)
         if (!follow(boards->ladders[i], &everything))
             drop(boards, boards->ladders[i]);
@@ -160,10 +160,10 @@ typedef struct {
     bool whole;
 } snapshot;
 
-static bool add_best(const rj_best *best, void *context)
+static bool add_best(const rj_best *best, const char *card, void *context)
 {
     snapshot *read = context;
-    read->whole = rj_ranks_load(&read->ranks, best);
+    read->whole = rj_ranks_load(&read->ranks, best, card);
     return read->whole;
 }
 
@@ -182,9 +182,11 @@ static rj_status read_snapshot(rj_db *db, void *context, rj_error *error)
 static bool apply_backlog(rj_ladder *ladder)
 {
     bool usable = !ladder->backlog.failed;
-    for (size_t at = 0; usable && at < ladder->backlog.size; at += sizeof(rj_change)) {
+    for (size_t at = 0; usable && at < ladder->backlog.size;) {
         rj_change change;
         memcpy(&change, ladder->backlog.data + at, sizeof change);
+        change.card = ladder->backlog.data + at + sizeof change;
+        at += sizeof change + strlen(change.card) + 1;
         usable = follow(ladder, &change);
     }
     rj_buffer_free(&ladder->backlog);

@@ -1,12 +1,12 @@
 /* What rj_boards holds, for the files of this folder alone.
  *
- * Memory is a copy of the database as of change number `applied`, and only the follower moves it
- * on. One lock guards all of it, and is never held across a statement. */
+ * Memory is a copy of the database as of change number `applied`, in which the players and
+ * boards that later changes name may be newer. Only the follower moves it on.
+ * One lock guards all of it, and is never held across a statement. */
 #ifndef RJ_BOARDS_MEMORY_H
 #define RJ_BOARDS_MEMORY_H
 
 #include "server/boards/boards.h"
-#include "server/boards/cards.h"
 #include "server/boards/ranks.h"
 #include "server/store/changes.h"
 
@@ -20,7 +20,7 @@ typedef struct {
     uint64_t stamp;    /* new whenever its entries may look different */
     uint64_t used;     /* when it was last asked for, counted in askings */
     bool loading;      /* then only the board and the period are set, and nothing may free it */
-    rj_buffer backlog; /* the changes that came meanwhile */
+    rj_buffer backlog; /* the changes that came meanwhile, each with its card */
 } rj_ladder;
 
 struct rj_boards {
@@ -39,7 +39,6 @@ struct rj_boards {
     rj_ladder **ladders; /* sorted by board and period */
     size_t ladder_count, ladder_capacity;
     uint64_t askings;
-    rj_cards cards;
 };
 
 /* ---- follower.c ---- */

@@ -1,11 +1,19 @@
-/* Two trees hold the same four numbers for each player. `by_rank` sorts them as value, tiebreak,
+/* Each player has one record, to which two trees point. `by_rank` sorts them as value, tiebreak,
  * run, player, with the metrics turned so that lower is better; of equal runs the one received
- * first has the lower number. `by_player` has the player in front, to find that key. */
+ * first has the lower number. `by_player` sorts them by the last part alone, and owns them. */
 #include "server/boards/ranks.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
-    LOAD_BYTES = 4000000 /* sorted at a time: several keys for each leaf of a million */
+    PLAYER_PART = 3
 };
+
+typedef struct {
+    rj_btree_key key;
+    uint8_t card[];
+} record;
 
 /* Its own inverse. */
 static int64_t turn(int64_t metric, bool ascending)
@@ -20,13 +28,14 @@ static rj_btree_key rank_key(const rj_ranks *ranks, const rj_best *best)
                            best->player}};
 }
 
-static rj_best best_of(const rj_ranks *ranks, const rj_btree_key *key)
+static rj_place place_of(const rj_ranks *ranks, const rj_btree_key *key, size_t position)
 {
-    return (rj_best){.period = ranks->period,
-                     .value = turn(key->part[0], ranks->ranking.ascending),
-                     .tiebreak = turn(key->part[1], ranks->ranking.tiebreak_ascending),
-                     .run = key->part[2],
-                     .player = key->part[3]};
+    rj_best best = {.period = ranks->period,
+                    .value = turn(key->part[0], ranks->ranking.ascending),
+                    .tiebreak = turn(key->part[1], ranks->ranking.tiebreak_ascending),
+                    .run = key->part[2],
+                    .player = key->part[PLAYER_PART]};
+    return (rj_place){(int64_t)position + 1, best, ((const record *)key)->card};
 }
 
 static rj_btree_key gap_key(const rj_ranks *ranks, const rj_gap *gap)
@@ -36,79 +45,90 @@ static rj_btree_key gap_key(const rj_ranks *ranks, const rj_gap *gap)
     return rank_key(ranks, &best);
 }
 
-/* Gives a player's key in `by_rank` and their position in `by_player`. */
-static bool find_key(const rj_ranks *ranks, int64_t player, rj_btree_key *key, size_t *position)
+/* NULL for a player who has no entry. */
+static const rj_btree_key *find_key(const rj_ranks *ranks, int64_t player)
 {
-    rj_btree_key first = {{player, INT64_MIN, INT64_MIN, INT64_MIN}};
-    *position = rj_btree_position(&ranks->by_player, &first);
-    if (*position == ranks->by_player.size)
-        return false;
-    const int64_t *found = rj_btree_at(&ranks->by_player, *position, NULL)->part;
-    *key = (rj_btree_key){{found[1], found[2], found[3], found[0]}};
-    return found[0] == player;
+    size_t position =
+        rj_btree_position(&ranks->by_player, &(rj_btree_key){.part[PLAYER_PART] = player});
+    if (position == ranks->by_player.size)
+        return NULL;
+    const rj_btree_key *key = *rj_btree_at(&ranks->by_player, position, NULL);
+    return key->part[PLAYER_PART] == player ? key : NULL;
 }
 
-static bool add_player(rj_ranks *ranks, const rj_btree_key *key)
+rj_ranks rj_ranks_empty(int64_t board, int64_t period)
 {
-    rj_btree_key player_first = {{key->part[3], key->part[0], key->part[1], key->part[2]}};
-    return rj_btree_add(&ranks->by_player, &player_first);
+    return (rj_ranks){
+        .ranking.board = board, .period = period, .by_player.first_part = PLAYER_PART};
 }
 
-static bool flush_loading(rj_ranks *ranks)
+/* NULL when out of memory. */
+static const rj_btree_key *add_record(rj_ranks *ranks, const rj_best *best, const char *card)
 {
-    rj_buffer *keys = &ranks->loading;
-    bool added = !keys->failed && rj_btree_add_all(&ranks->by_rank, (rj_btree_key *)keys->data,
-                                                   keys->size / sizeof(rj_btree_key));
-    rj_buffer_clear(keys);
-    return added;
+    const rj_buffer *packed = rj_cards_pack(&ranks->cards, best, card);
+    record *made = packed ? malloc(sizeof *made + packed->size) : NULL;
+    if (!made)
+        return NULL;
+    made->key = rank_key(ranks, best);
+    memcpy(made->card, packed->data, packed->size);
+    if (rj_btree_add(&ranks->by_player, &made->key))
+        return &made->key;
+    free(made);
+    return NULL;
 }
 
-bool rj_ranks_load(rj_ranks *ranks, const rj_best *best)
+bool rj_ranks_load(rj_ranks *ranks, const rj_best *best, const char *card)
 {
-    rj_btree_key key = rank_key(ranks, best);
-    rj_buffer_add(&ranks->loading, &key, sizeof key);
-    return add_player(ranks, &key) && (ranks->loading.size < LOAD_BYTES || flush_loading(ranks));
+    return add_record(ranks, best, card) != NULL;
 }
 
 bool rj_ranks_end_loading(rj_ranks *ranks)
 {
-    bool added = flush_loading(ranks);
-    rj_buffer_free(&ranks->loading);
-    return added;
+    return rj_btree_add_all(&ranks->by_rank, &ranks->by_player);
 }
 
-bool rj_ranks_set(rj_ranks *ranks, const rj_best *best)
+bool rj_ranks_set(rj_ranks *ranks, const rj_best *best, const char *card)
 {
-    rj_btree_key old;
-    size_t position;
-    if (find_key(ranks, best->player, &old, &position)) {
-        rj_btree_remove(&ranks->by_player, position);
-        rj_btree_remove(&ranks->by_rank, rj_btree_position(&ranks->by_rank, &old));
+    const rj_btree_key *key = find_key(ranks, best->player);
+    if (key) {
+        rj_btree_remove(&ranks->by_player, rj_btree_position(&ranks->by_player, key));
+        rj_btree_remove(&ranks->by_rank, rj_btree_position(&ranks->by_rank, key));
+        free((void *)key);
     }
-    rj_btree_key key = rank_key(ranks, best);
-    return best->run == 0 || (add_player(ranks, &key) && rj_btree_add(&ranks->by_rank, &key));
+    if (best->run == 0)
+        return true;
+    key = add_record(ranks, best, card);
+    return key && rj_btree_add(&ranks->by_rank, key);
 }
 
 void rj_ranks_free(rj_ranks *ranks)
 {
+    for (size_t i = 0, in_a_row; i < ranks->by_player.size; i += in_a_row) {
+        const rj_btree_key *const *keys = rj_btree_at(&ranks->by_player, i, &in_a_row);
+        for (size_t k = 0; k < in_a_row; k++)
+            free((void *)keys[k]);
+    }
     rj_btree_free(&ranks->by_rank);
     rj_btree_free(&ranks->by_player);
-    rj_buffer_free(&ranks->loading);
+    rj_cards_free(&ranks->cards);
 }
 
 rj_place rj_ranks_find(const rj_ranks *ranks, int64_t player)
 {
-    rj_btree_key key;
-    size_t position;
-    if (!find_key(ranks, player, &key, &position))
-        return (rj_place){0};
-    return (rj_place){(int64_t)rj_btree_position(&ranks->by_rank, &key) + 1, best_of(ranks, &key)};
+    const rj_btree_key *key = find_key(ranks, player);
+    return key ? place_of(ranks, key, rj_btree_position(&ranks->by_rank, key)) : (rj_place){0};
 }
 
 size_t rj_ranks_count_before(const rj_ranks *ranks, const rj_gap *gap)
 {
     rj_btree_key key = gap_key(ranks, gap);
     return rj_btree_position(&ranks->by_rank, &key);
+}
+
+bool rj_ranks_beats(const rj_ranks *ranks, const rj_best *best, const rj_best *other)
+{
+    rj_btree_key left = rank_key(ranks, best), right = rank_key(ranks, other);
+    return best->run != 0 && rj_btree_is_below(&ranks->by_rank, &left, &right);
 }
 
 static size_t smaller(size_t left, size_t right)
@@ -122,6 +142,7 @@ static void place_window(const rj_ranks *ranks, const rj_btree *list, const rj_s
 {
     size_t limit = smaller(selection->limit, list->size), first = 0, end = list->size, position;
     rj_btree_key key = gap_key(ranks, &selection->gap);
+    const rj_btree_key *middle;
     switch (selection->window) {
     case RJ_FROM_TOP:
         break;
@@ -133,11 +154,12 @@ static void place_window(const rj_ranks *ranks, const rj_btree *list, const rj_s
         first = end - smaller(end, limit);
         break;
     case RJ_AROUND:
-        if (!find_key(ranks, selection->around, &key, &position)) {
+        middle = find_key(ranks, selection->around);
+        if (!middle) {
             slice->above = slice->count = slice->below = 0;
             return;
         }
-        position = rj_btree_position(list, &key);
+        position = rj_btree_position(list, middle);
         first = smaller(position - smaller(position, limit / 2), list->size - limit);
         break;
     }
@@ -150,27 +172,26 @@ static void fill_slice(const rj_ranks *ranks, const rj_btree *list, const rj_sel
                        rj_slice *slice)
 {
     place_window(ranks, list, selection, slice);
-    const rj_btree_key *key = NULL;
+    const rj_btree_key *const *key = NULL;
     for (size_t i = 0, in_a_row = 0; i < slice->count; i++, key++, in_a_row--) {
         size_t position = slice->above + i;
         if (in_a_row == 0)
             key = rj_btree_at(list, position, &in_a_row);
         if (list != &ranks->by_rank)
-            position = rj_btree_position(&ranks->by_rank, key);
-        slice->places[i] = (rj_place){(int64_t)position + 1, best_of(ranks, key)};
+            position = rj_btree_position(&ranks->by_rank, *key);
+        slice->places[i] = place_of(ranks, *key, position);
+        __builtin_prefetch(slice->places[i].card + sizeof(record)); /* it may reach the next line */
     }
 }
 
 static bool add_friend(const rj_ranks *ranks, int64_t player, rj_btree *friends)
 {
-    rj_btree_key key;
-    size_t position;
-    if (!find_key(ranks, player, &key, &position))
+    const rj_btree_key *key = find_key(ranks, player);
+    if (!key)
         return true;
-    position = rj_btree_position(friends, &key);
-    bool named_twice =
-        position < friends->size && rj_btree_at(friends, position, NULL)->part[3] == player;
-    return named_twice || rj_btree_add(friends, &key);
+    size_t position = rj_btree_position(friends, key);
+    bool named_twice = position < friends->size && *rj_btree_at(friends, position, NULL) == key;
+    return named_twice || rj_btree_add(friends, key);
 }
 
 bool rj_ranks_select(const rj_ranks *ranks, const rj_selection *selection, rj_slice *slice)

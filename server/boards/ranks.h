@@ -3,19 +3,19 @@
 #define RJ_RANKS_H
 
 #include "server/boards/btree.h"
-#include "server/store/bests.h"
+#include "server/boards/cards.h"
 
-/* Start from one that is zeroed but for `ranking` and `period`. */
 typedef struct {
     rj_ranking ranking;
     int64_t period;
     rj_btree by_rank, by_player;
-    rj_buffer loading; /* keys on their way into `by_rank` */
+    rj_cards cards;
 } rj_ranks;
 
 typedef struct {
     int64_t rank;
     rj_best best;
+    const uint8_t *card; /* packed; valid until the ranks next change */
 } rj_place;
 
 /* A gap between two entries, which stays where it is however they come and go: the place that a
@@ -46,16 +46,20 @@ typedef struct {
     size_t above, below; /* how many more the list has on each side */
 } rj_slice;
 
+rj_ranks rj_ranks_empty(int64_t board, int64_t period);
 /* Sets a player's best; run 0 takes it away. After false (out of memory), free the ranks. */
-bool rj_ranks_set(rj_ranks *ranks, const rj_best *best);
-/* Fills empty ranks quickly: one call for each player, and then one to end it. False likewise. */
-bool rj_ranks_load(rj_ranks *ranks, const rj_best *best);
+bool rj_ranks_set(rj_ranks *ranks, const rj_best *best, const char *card);
+/* Fills empty ranks quickly, once `ranking` is set: one call for each player, and then one to end
+ * it. False likewise. */
+bool rj_ranks_load(rj_ranks *ranks, const rj_best *best, const char *card);
 bool rj_ranks_end_loading(rj_ranks *ranks);
 void rj_ranks_free(rj_ranks *ranks);
 
 /* Rank 0 and run 0 for a player who has no entry. */
 rj_place rj_ranks_find(const rj_ranks *ranks, int64_t player);
 size_t rj_ranks_count_before(const rj_ranks *ranks, const rj_gap *gap);
+/* Would `best` stand above `other`? Run 0 stands above nothing. */
+bool rj_ranks_beats(const rj_ranks *ranks, const rj_best *best, const rj_best *other);
 /* False when out of memory. */
 bool rj_ranks_select(const rj_ranks *ranks, const rj_selection *selection, rj_slice *slice);
 

@@ -1,6 +1,6 @@
 /* Who a player is: names and tokens. */
+#include "server/boards/boards.h"
 #include "server/players/names.h"
-#include "server/store/changes.h"
 #include "server/store/events.h"
 
 #include <sodium.h>
@@ -172,8 +172,7 @@ static rj_status take_name(rj_db *db, rj_player *stored, const rj_player *wanted
     rj_status status = check_name(db, stored, &found, error);
     if (status == RJ_OK) {
         rj_store_update_player(db, stored);
-        rj_store_add_change(db,
-                            &(rj_change){.kind = RJ_CHANGE_NAME, .best.player = stored->number});
+        status = rj_bests_refresh_player(db, stored->number, error); /* cards hold the name */
     }
     return status;
 }

@@ -22,11 +22,13 @@
 /* Or the outcomes that count do, as ?4 to ?6. */
 #define OUTCOMES(ranking)                                                                          \
     counted(ranking, RJ_PLAYING), counted(ranking, RJ_WON), counted(ranking, RJ_LOST)
+#define RUNS_AND_PLAYERS " FROM runs JOIN players ON players.number = runs.player"
 #define RUNS_THAT_COUNT                                                                            \
-    " FROM runs JOIN players ON players.number = runs.player WHERE runs.board = ?1"                \
+    RUNS_AND_PLAYERS                                                                               \
+    " WHERE runs.board = ?1"                                                                       \
     " AND runs.status = 'accepted' AND runs.outcome IN (?4, ?5, ?6) AND players.banned = 0"
 
-#define INSERT_BEST "INSERT INTO bests (board, period, player, run, value, tiebreak)"
+#define INSERT_BEST "INSERT INTO bests (board, period, player, run, value, tiebreak, card)"
 
 static rj_sql counted(const rj_ranking *ranking, rj_outcome outcome)
 {
@@ -36,14 +38,15 @@ static rj_sql counted(const rj_ranking *ranking, rj_outcome outcome)
 bool rj_store_offer_best(rj_db *db, const rj_ranking *ranking, const rj_best *run)
 {
     return rj_db_run(db,
-                     INSERT_BEST " VALUES (?1, ?4, ?5, ?6, ?7, ?8)"
+                     INSERT_BEST " SELECT ?1, ?4, ?5, ?6, ?7, ?8, " RJ_CARD_SQL RUNS_AND_PLAYERS
+                                 " WHERE runs.number = ?6"
                                  " ON CONFLICT (board, period, player) DO UPDATE"
-                                 " SET run = ?6, value = ?7, tiebreak = ?8"
+                                 " SET run = ?6, value = ?7, tiebreak = ?8, card = excluded.card"
                                  " WHERE (" GIVEN_KEY ") < (" BEST_KEY ")",
                      RJ_ARGS(RANKING(ranking), GIVEN(run))) > 0;
 }
 
-rj_best rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t period, int64_t player)
+void rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t period, int64_t player)
 {
     rj_best best = {.period = period, .player = player};
     const rj_sql *arguments =
@@ -64,16 +67,15 @@ rj_best rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t peri
               RJ_ARGS(RJ_INT(ranking->board), RJ_INT(period), RJ_INT(player)));
     if (best.run != 0)
         rj_store_offer_best(db, ranking, &best);
-    return best;
 }
 
 void rj_store_rebuild_bests(rj_db *db, const rj_ranking *ranking)
 {
     rj_db_run(db, "DELETE FROM bests WHERE board = ?1", RJ_ARGS(RJ_INT(ranking->board)));
     rj_db_run(db,
-              INSERT_BEST " SELECT board, period, player, run, value, tiebreak FROM ("
+              INSERT_BEST " SELECT board, period, player, run, value, tiebreak, card FROM ("
                           "SELECT runs.board, runs.period, runs.player, runs.number AS run,"
-                          " runs.value, runs.tiebreak, row_number() OVER ("
+                          " runs.value, runs.tiebreak, " RJ_CARD_SQL " AS card, row_number() OVER ("
                           "PARTITION BY runs.period, runs.player ORDER BY " RUN_KEY
                           ") AS place" RUNS_THAT_COUNT ") AS ranked WHERE place = 1",
               RJ_ARGS(RANKING(ranking), OUTCOMES(ranking)));
@@ -98,17 +100,18 @@ int64_t rj_store_count_better(rj_db *db, const rj_ranking *ranking, const rj_bes
 }
 
 void rj_store_each_best(rj_db *db, int64_t board, int64_t period,
-                        bool (*visit)(const rj_best *best, void *context), void *context)
+                        bool (*visit)(const rj_best *best, const char *card, void *context),
+                        void *context)
 {
     const rj_sql *arguments = RJ_ARGS(RJ_INT(board), RJ_INT(period));
     rj_rows *rows = rj_db_stream(db,
-                                 "SELECT player, run, value, tiebreak FROM bests"
+                                 "SELECT player, run, value, tiebreak, card FROM bests"
                                  " WHERE board = ?1 AND period = ?2 ORDER BY player",
                                  arguments);
     while (rj_rows_next(rows)) {
         rj_best best = {period, rj_rows_int(rows, 0), rj_rows_int(rows, 1), rj_rows_int(rows, 2),
                         rj_rows_int(rows, 3)};
-        if (!visit(&best, context))
+        if (!visit(&best, rj_rows_text(rows, 4), context))
             break;
     }
     rj_rows_close(rows);
@@ -136,18 +139,14 @@ bool rj_store_visit_listed(rj_db *db, int64_t run,
                            void (*visit)(const rj_listed_run *run, void *context), void *context)
 {
     const rj_sql *arguments = RJ_ARGS(RJ_INT(run));
-    rj_rows *rows =
-        rj_db_query(db,
-                    "SELECT value, score, frames, submitted_at, outcome, version, stats, name,"
-                    " guest FROM runs JOIN players ON players.number = runs.player"
-                    " WHERE runs.number = ?1 AND status = 'accepted' AND banned = 0",
-                    arguments);
+    rj_rows *rows = rj_db_query(db,
+                                "SELECT submitted_at, name, guest" RUNS_AND_PLAYERS
+                                " WHERE runs.number = ?1 AND status = 'accepted' AND banned = 0",
+                                arguments);
     bool found = rj_rows_next(rows);
     if (found)
-        visit(&(rj_listed_run){rj_rows_int(rows, 0), rj_rows_int(rows, 1), rj_rows_int(rows, 2),
-                               rj_rows_int(rows, 3), rj_rows_text(rows, 4), rj_rows_text(rows, 5),
-                               rj_rows_text(rows, 6), rj_rows_text(rows, 7),
-                               rj_rows_int(rows, 8) != 0},
+        visit(&(rj_listed_run){rj_rows_int(rows, 0), rj_rows_text(rows, 1),
+                               rj_rows_int(rows, 2) != 0},
               context);
     rj_rows_close(rows);
     return found;

@@ -10,6 +10,12 @@ typedef struct {
     int64_t value, tiebreak; /* the metrics as they are, whatever the order */
 } rj_best;
 
+/* A best's card is the rest of what its entry shows, as these lines of text. */
+#define RJ_CARD_SQL                                                                                \
+    "runs.score || '\n' || runs.frames || '\n' || runs.submitted_at || '\n' || players.name"       \
+    " || '\n' || runs.outcome || '\n' || players.guest || '\n' || runs.version || '\n' || "        \
+    "runs.stats"
+
 /* How a board ranks. */
 typedef struct {
     int64_t board;
@@ -17,10 +23,10 @@ typedef struct {
     unsigned outcomes; /* bit (1 << rj_outcome) for each that counts */
 } rj_ranking;
 
-/* Saves `run` if it beats its player's best, and says whether it did. */
+/* Saves `run`, which is stored, if it beats its player's best, and says whether it did. */
 bool rj_store_offer_best(rj_db *db, const rj_ranking *ranking, const rj_best *run);
-/* Finds the best among a player's runs and saves it. Its run is 0 if they have none. */
-rj_best rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t period, int64_t player);
+/* Finds the best among a player's runs and saves it, with a fresh card. */
+void rj_store_refresh_best(rj_db *db, const rj_ranking *ranking, int64_t period, int64_t player);
 void rj_store_rebuild_bests(rj_db *db, const rj_ranking *ranking);
 
 /* Is its player's best as good as `run`, or better? */
@@ -30,7 +36,8 @@ int64_t rj_store_count_better(rj_db *db, const rj_ranking *ranking, const rj_bes
                               int64_t limit);
 /* Visits them by player until the visitor, which runs no statement, returns false. */
 void rj_store_each_best(rj_db *db, int64_t board, int64_t period,
-                        bool (*visit)(const rj_best *best, void *context), void *context);
+                        bool (*visit)(const rj_best *best, const char *card, void *context),
+                        void *context);
 /* The last period before `before` that has entries, or INT64_MIN. */
 int64_t rj_store_previous_period(rj_db *db, int64_t board, int64_t before);
 /* Visits every board and period in which the player has a run. */
@@ -38,10 +45,10 @@ void rj_store_each_period_played(rj_db *db, int64_t player,
                                  void (*visit)(int64_t board, int64_t period, void *context),
                                  void *context);
 
-/* What a listing shows of a run. Its text lives only during the visit. */
+/* Who played a run, and when. Its text lives only during the visit. */
 typedef struct {
-    int64_t value, score, frames, submitted_at;
-    const char *outcome, *version, *stats, *name;
+    int64_t submitted_at;
+    const char *name;
     bool guest;
 } rj_listed_run;
 

@@ -12,11 +12,10 @@ void rj_store_add_change(rj_db *db, const rj_change *change)
     int64_t number = rj_db_number(
         db, "UPDATE installation SET last_change = last_change + 1 RETURNING last_change", NULL, 0);
     rj_db_run(db,
-              "INSERT INTO changes (number, kind, board, period, player, run, value, tiebreak)"
-              " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+              "INSERT INTO changes (number, kind, board, period, player)"
+              " VALUES (?1, ?2, ?3, ?4, ?5)",
               RJ_ARGS(RJ_INT(number), RJ_INT(change->kind), RJ_INT(change->board),
-                      RJ_INT(best->period), RJ_INT(best->player), RJ_INT(best->run),
-                      RJ_INT(best->value), RJ_INT(best->tiebreak)));
+                      RJ_INT(best->period), RJ_INT(best->player)));
     if (number % TRIM_EVERY == 0)
         rj_db_run(db, "DELETE FROM changes WHERE number <= ?1",
                   RJ_ARGS(RJ_INT(number + TRIM_EVERY - RJ_MAX_CHANGES)));
@@ -27,22 +26,26 @@ int64_t rj_store_last_change(rj_db *db)
     return rj_db_number(db, "SELECT last_change FROM installation", NULL, 0);
 }
 
-size_t rj_store_load_changes(rj_db *db, int64_t after, rj_change *changes, size_t limit)
+void rj_store_each_change(rj_db *db, int64_t after, int64_t limit,
+                          bool (*visit)(const rj_change *change, void *context), void *context)
 {
-    size_t count = 0;
-    const rj_sql *arguments = RJ_ARGS(RJ_INT(after), RJ_INT(after + (int64_t)limit));
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(after), RJ_INT(after + limit), RJ_INT(limit));
     rj_rows *rows = rj_db_query(db,
-                                "SELECT number, kind, board, period, player, run, value, tiebreak"
-                                " FROM changes WHERE number > ?1 AND number <= ?2 ORDER BY number",
+                                "SELECT number, kind, board, period, player, run, value, tiebreak,"
+                                " card FROM changes LEFT JOIN bests USING (board, period, player)"
+                                " WHERE number > ?1 AND number <= ?2 ORDER BY number LIMIT ?3",
                                 arguments);
-    while (rj_rows_next(rows))
-        changes[count++] = (rj_change){
+    while (rj_rows_next(rows)) {
+        rj_change change = {
             .number = rj_rows_int(rows, 0),
             .kind = (rj_change_kind)rj_rows_int(rows, 1),
             .board = rj_rows_int(rows, 2),
             .best = {rj_rows_int(rows, 3), rj_rows_int(rows, 4), rj_rows_int(rows, 5),
                      rj_rows_int(rows, 6), rj_rows_int(rows, 7)},
+            .card = rj_rows_text(rows, 8),
         };
+        if (!visit(&change, context))
+            break;
+    }
     rj_rows_close(rows);
-    return count;
 }

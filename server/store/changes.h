@@ -6,22 +6,25 @@
 
 /* These numbers are stored: add to the end. */
 typedef enum {
-    RJ_CHANGE_BEST,     /* a player's best is now this; run 0 is none */
+    RJ_CHANGE_BEST,     /* a player's best, or its card, has changed or gone */
     RJ_CHANGE_SETTINGS, /* a board was made or edited, and its ranks stand */
-    RJ_CHANGE_RANKING,  /* a board was ranked anew, or deleted */
-    RJ_CHANGE_NAME      /* a player was renamed */
+    RJ_CHANGE_RANKING   /* a board was ranked anew, or deleted */
 } rj_change_kind;
 
+/* The log holds only whose best changed, and so no name that an erasure would have to find. A
+ * reader gets that best as it is now, which may be after later changes: run 0 is none. */
 typedef struct {
     int64_t number; /* set by the store */
     rj_change_kind kind;
     int64_t board;
     rj_best best;
+    const char *card; /* it lives only during the visit */
 } rj_change;
 
 void rj_store_add_change(rj_db *db, const rj_change *change);
 int64_t rj_store_last_change(rj_db *db);
-/* Fills `changes` with up to `limit` that follow `after`, and returns how many. */
-size_t rj_store_load_changes(rj_db *db, int64_t after, rj_change *changes, size_t limit);
+/* Visits those of the `limit` after `after` that the log holds, until the visitor returns false. */
+void rj_store_each_change(rj_db *db, int64_t after, int64_t limit,
+                          bool (*visit)(const rj_change *change, void *context), void *context);
 
 #endif

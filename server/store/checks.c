@@ -45,18 +45,20 @@ static rj_sql outcome_if_counted(const rj_ranking *ranking, rj_outcome outcome)
 void rj_store_each_wrong_best(rj_db *db, const rj_ranking *ranking, rj_fault_visitor *visit,
                               void *context)
 {
-    char sql[1024];
-    snprintf(sql, sizeof sql,
-             "SELECT DISTINCT player FROM ("
-             "SELECT period, player, run, value, tiebreak FROM bests WHERE board = ?1 UNION ALL "
-             "SELECT period, player, run, value, tiebreak FROM ("
-             "SELECT period, player, runs.number AS run, value, tiebreak, row_number() OVER ("
-             "PARTITION BY period, player ORDER BY value %s, tiebreak %s, runs.number) AS place "
-             "FROM runs JOIN players ON players.number = player WHERE board = ?1 "
-             "AND status = 'accepted' AND banned = 0 AND outcome IN (?2, ?3, ?4)"
-             ") AS ranked WHERE place = 1"
-             ") AS either GROUP BY period, player, run, value, tiebreak HAVING count(*) <> 2",
-             ranking->ascending ? "ASC" : "DESC", ranking->tiebreak_ascending ? "ASC" : "DESC");
+    char sql[2048];
+    snprintf(
+        sql, sizeof sql,
+        "SELECT DISTINCT player FROM ("
+        "SELECT period, player, run, value, tiebreak, card FROM bests WHERE board = ?1 UNION ALL "
+        "SELECT period, player, run, value, tiebreak, card FROM ("
+        "SELECT period, player, runs.number AS run, value, tiebreak, " RJ_CARD_SQL
+        " AS card, row_number() OVER ("
+        "PARTITION BY period, player ORDER BY value %s, tiebreak %s, runs.number) AS place "
+        "FROM runs JOIN players ON players.number = player WHERE board = ?1 "
+        "AND status = 'accepted' AND banned = 0 AND outcome IN (?2, ?3, ?4)"
+        ") AS ranked WHERE place = 1"
+        ") AS either GROUP BY period, player, run, value, tiebreak, card HAVING count(*) <> 2",
+        ranking->ascending ? "ASC" : "DESC", ranking->tiebreak_ascending ? "ASC" : "DESC");
     const rj_sql *arguments =
         RJ_ARGS(RJ_INT(ranking->board), outcome_if_counted(ranking, RJ_PLAYING),
                 outcome_if_counted(ranking, RJ_WON), outcome_if_counted(ranking, RJ_LOST));

@@ -265,8 +265,9 @@ def test_a_player_stays_listed_while_the_database_is_ahead_of_memory(own_tally_s
         db.execute("UPDATE bests SET (run, value) = (SELECT number, 5 FROM runs WHERE value = 5)"
                    " WHERE value = 9")
         db.execute("UPDATE installation SET last_change = last_change + 1")
-        db.execute("INSERT INTO changes SELECT last_change, kind, board, period, player, run,"
-                   " value, tiebreak FROM changes, installation WHERE value = 5")
+        db.execute("INSERT INTO changes SELECT last_change, kind, board, period, player"
+                   " FROM installation, changes JOIN bests USING (board, period, player)"
+                   " WHERE value = 5 LIMIT 1")
     assert game.sorts() == [7, 5]
 
 

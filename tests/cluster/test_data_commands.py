@@ -223,6 +223,7 @@ def test_reading_a_folder_that_is_not_there_makes_nothing(place, command):
 
 
 FAULTS = {
+    "UPDATE bests SET card = ''": "is not listed with their best run",
     "DELETE FROM bests": "is not listed with their best run",
     "UPDATE bests SET value = value + 1": "is not listed with their best run",
     "UPDATE players SET banned = 1": "is not listed with their best run",

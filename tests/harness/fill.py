@@ -40,9 +40,11 @@ def fill(server, players, board="shmup", replay=None):
                    " WHERE runs.number = ?", [original])
         db.execute("INSERT INTO replays (run, data) SELECT number, data FROM made, replays"
                    " WHERE run = ?", [original])
-        db.execute("INSERT INTO bests (board, period, player, run, value, tiebreak)"
-                   " SELECT board, period, made.number, made.number, points, tiebreak"
-                   " FROM made, runs WHERE runs.number = ?", [original])
+        card = " || char(10) || ".join(["score", "frames", "submitted_at", "name", "outcome",
+                                        "guest", "version", "stats"])
+        db.execute("INSERT INTO bests (board, period, player, run, value, tiebreak, card)"
+                   f" SELECT board, period, player, runs.number, value, tiebreak, {card}"
+                   " FROM made JOIN runs USING (number) JOIN players USING (number)")
 
 
 def pages(server, board="shmup", direction="next", **query):

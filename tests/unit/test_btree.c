@@ -11,9 +11,11 @@ enum {
 };
 
 /* Rises with `n`, and every part decides somewhere. */
-static rj_btree_key key_of(int64_t n)
+static const rj_btree_key *key_of(int64_t n)
 {
-    return (rj_btree_key){{n / 1000 - 10, n / 100 % 10, n / 10 % 10, INT64_MAX - 9 + n % 10}};
+    static rj_btree_key keys[KEYS];
+    keys[n] = (rj_btree_key){{n / 1000 - 10, n / 100 % 10, n / 10 % 10, INT64_MAX - 9 + n % 10}};
+    return &keys[n];
 }
 
 static uint32_t below(uint64_t *seed, uint32_t bound)
@@ -22,13 +24,15 @@ static uint32_t below(uint64_t *seed, uint32_t bound)
     return (uint32_t)(*seed >> 32) % bound;
 }
 
+/* A key that has left is spoiled, so that a node which still points to it leads astray. */
 static void toggle(rj_btree *tree, bool *members, uint32_t n)
 {
-    rj_btree_key key = key_of(n);
+    static rj_btree_key held[KEYS];
     if (members[n])
-        rj_btree_remove(tree, rj_btree_position(tree, &key));
-    else
-        assert_true(rj_btree_add(tree, &key));
+        rj_btree_remove(tree, rj_btree_position(tree, key_of(n)));
+    held[n] = members[n] ? (rj_btree_key){{0}} : *key_of(n);
+    if (!members[n])
+        assert_true(rj_btree_add(tree, &held[n]));
     members[n] = !members[n];
 }
 
@@ -36,10 +40,10 @@ static void assert_holds(const rj_btree *tree, const bool *members)
 {
     size_t position = 0;
     for (uint32_t n = 0; n < KEYS; n++) {
-        rj_btree_key key = key_of(n);
-        assert_int_equal(rj_btree_position(tree, &key), position);
+        const rj_btree_key *key = key_of(n);
+        assert_int_equal(rj_btree_position(tree, key), position);
         if (members[n])
-            assert_memory_equal(rj_btree_at(tree, position++, NULL), &key, sizeof key);
+            assert_memory_equal(*rj_btree_at(tree, position++, NULL), key, sizeof *key);
     }
     assert_int_equal(tree->size, position);
 }
@@ -74,13 +78,12 @@ static void rising_keys_fill_their_leaves(void **state)
     size_t leaves = 0, following;
     (void)state;
     for (int n = 0; n < KEYS; n++) {
-        rj_btree_key key = key_of(n);
-        assert_true(rj_btree_add(&tree, &key));
+        const rj_btree_key *key = key_of(n);
+        assert_true(rj_btree_add(&tree, key));
     }
     for (size_t position = 0; position < KEYS; position += following, leaves++) {
-        const rj_btree_key *row = rj_btree_at(&tree, position, &following);
-        rj_btree_key last = key_of((int64_t)(position + following - 1));
-        assert_memory_equal(&row[following - 1], &last, sizeof last);
+        const rj_btree_key *const *row = rj_btree_at(&tree, position, &following);
+        assert_ptr_equal(row[following - 1], key_of((int64_t)(position + following - 1)));
     }
     assert_in_range(KEYS / leaves, 60, 64);
     rj_btree_free(&tree);
