@@ -12,7 +12,7 @@
 enum {
     WIDTH = 64,
     JOIN_AT = WIDTH * 3 / 4,
-    FETCH_AHEAD = 8
+    STRIDE = 8
 };
 
 typedef struct rj_btree_node node;
@@ -35,20 +35,26 @@ bool rj_btree_is_below(const rj_btree *tree, const rj_btree_key *left, const rj_
     return left->part[3] < right->part[3];
 }
 
-/* In a leaf, where `key` belongs. In a branch, the child under which it does. */
+static void fetch(const node *in, uint32_t low, uint32_t high, uint32_t step)
+{
+    for (uint32_t i = low; i < high; i += step)
+        __builtin_prefetch(in->keys[i]);
+}
+
+/* In a leaf, where `key` belongs. In a branch, the child under which it does. Keys lie all over
+ * memory, so it searches every STRIDEth and then those between, and fetches each lot at once. */
 static uint32_t find_slot(const rj_btree *tree, const node *in, const rj_btree_key *key)
 {
-    uint32_t low = in->leaf ? 0 : 1, high = in->used;
-    if (low < high &&
-        rj_btree_is_below(tree, in->keys[high - 1], key)) /* as it is while players are loaded */
-        low = high;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (in->leaf ? rj_btree_is_below(tree, in->keys[middle], key)
-                     : !rj_btree_is_below(tree, key, in->keys[middle]))
-            low = middle + 1;
-        else
-            high = middle;
+    uint32_t low = in->leaf ? 0 : 1;
+    for (uint32_t step = STRIDE; step > 0; step /= STRIDE) {
+        uint32_t high = low + step * STRIDE < in->used ? low + step * STRIDE : in->used;
+        fetch(in, low + step - 1, high, step);
+        for (; low + step <= high; low += step) {
+            const rj_btree_key *other = in->keys[low + step - 1];
+            if (in->leaf ? !rj_btree_is_below(tree, other, key)
+                         : rj_btree_is_below(tree, key, other))
+                break;
+        }
     }
     return in->leaf ? low : low - 1;
 }
@@ -92,16 +98,11 @@ static size_t size_of(const node *top)
     return size;
 }
 
-/* Keys that come in rising order, as players do, leave full nodes behind them and not half-full
- * ones. `rightmost` says that the child is the last of its level. */
-static bool split_child(const rj_btree *tree, node *branch, uint32_t slot,
-                        const rj_btree_key *coming, bool rightmost)
+static bool split_child(node *branch, uint32_t slot, uint32_t kept)
 {
     node *left = branch->links[slot].child, *right = make_node(left->leaf);
     if (!right)
         return false;
-    uint32_t kept =
-        rightmost && rj_btree_is_below(tree, left->keys[WIDTH - 1], coming) ? WIDTH - 1 : WIDTH / 2;
     move_tail(right, 0, left, kept);
     left->used = kept;
 
@@ -113,10 +114,11 @@ static bool split_child(const rj_btree *tree, node *branch, uint32_t slot,
     return true;
 }
 
-/* `top` is not full. */
-static bool add_under(const rj_btree *tree, node *top, const rj_btree_key *key, bool rightmost)
+/* `top` is not full. `highest` says that the key is above all others: those that come so, as new
+ * players do, need no search, and leave full nodes behind them and not half-full ones. */
+static bool add_under(const rj_btree *tree, node *top, const rj_btree_key *key, bool highest)
 {
-    uint32_t slot = find_slot(tree, top, key);
+    uint32_t slot = highest ? top->used - !top->leaf : find_slot(tree, top, key);
     if (top->leaf) {
         move_tail(top, slot + 1, top, slot);
         top->keys[slot] = key;
@@ -124,11 +126,11 @@ static bool add_under(const rj_btree *tree, node *top, const rj_btree_key *key, 
     }
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): find_slot gives a slot in use */
     if (top->links[slot].child->used == WIDTH) {
-        if (!split_child(tree, top, slot, key, rightmost && slot + 1 == top->used))
+        if (!split_child(top, slot, highest ? WIDTH - 1 : WIDTH / 2))
             return false;
-        slot += !rj_btree_is_below(tree, key, top->keys[slot + 1]);
+        slot += highest || !rj_btree_is_below(tree, key, top->keys[slot + 1]);
     }
-    if (!add_under(tree, top->links[slot].child, key, rightmost && slot + 1 == top->used))
+    if (!add_under(tree, top->links[slot].child, key, highest))
         return false;
     top->keys[slot] = top->links[slot].child->keys[0];
     top->links[slot].size++;
@@ -149,15 +151,23 @@ static bool raise_root(rj_btree *tree)
     return true;
 }
 
-bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
+static bool add(rj_btree *tree, const rj_btree_key *key, bool highest)
 {
     if (!tree->root)
         tree->root = make_node(true);
     if (!tree->root || (tree->root->used == WIDTH && !raise_root(tree)) ||
-        !add_under(tree, tree->root, key, true))
+        !add_under(tree, tree->root, key, highest))
         return false;
     tree->size++;
     return true;
+}
+
+bool rj_btree_add(rj_btree *tree, const rj_btree_key *key)
+{
+    const node *last = tree->root;
+    while (last && !last->leaf)
+        last = last->links[last->used - 1].child;
+    return add(tree, key, !last || rj_btree_is_below(tree, last->keys[last->used - 1], key));
 }
 
 /* With its first part at hand, sorting seldom has to fetch the key. */
@@ -174,11 +184,10 @@ static int compare(const void *left, const void *right, void *tree)
                : 1;
 }
 
-/* In order, the keys fill their leaves and miss the cache far less. */
 bool rj_btree_add_all(rj_btree *tree, const rj_btree *from)
 {
     size_t count = from->size, added = 0;
-    sortable *sorted = calloc(count + FETCH_AHEAD, sizeof *sorted);
+    sortable *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
         return false;
     for (size_t i = 0, in_a_row; i < count;)
@@ -186,8 +195,8 @@ bool rj_btree_add_all(rj_btree *tree, const rj_btree *from)
              in_a_row--, key++)
             sorted[i++] = (sortable){(*key)->part[tree->first_part], *key};
     qsort_r(sorted, count, sizeof *sorted, compare, tree);
-    while (added < count && rj_btree_add(tree, sorted[added].key))
-        __builtin_prefetch(sorted[added++ + FETCH_AHEAD].key);
+    while (added < count && add(tree, sorted[added].key, true))
+        added++;
     free(sorted);
     return added == count;
 }

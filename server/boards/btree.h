@@ -22,7 +22,7 @@ typedef struct {
 bool rj_btree_is_below(const rj_btree *tree, const rj_btree_key *left, const rj_btree_key *right);
 /* `key` is not in the tree yet. False, with the same keys as before, when out of memory. */
 bool rj_btree_add(rj_btree *tree, const rj_btree_key *key);
-/* Adds every key of `from`, none of which is in the tree yet. False when out of memory. */
+/* Fills an empty tree with the keys of `from`. False when out of memory. */
 bool rj_btree_add_all(rj_btree *tree, const rj_btree *from);
 /* `position` is below the tree's size. */
 void rj_btree_remove(rj_btree *tree, size_t position);

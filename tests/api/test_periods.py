@@ -92,3 +92,12 @@ def test_a_period_seed_cannot_be_learnt_from_another_board_or_server(server, sta
     seeds = {Table(where, id, reset="daily", seed="period").get()["current"]["seed"]
              for where, id in [(server, "a"), (server, "b"), (other, "a")]}
     assert len(seeds) == 3
+
+
+def test_a_new_name_shows_in_every_period(server):
+    board, player = Table(server, reset="daily"), server.register("before")
+    board.add(player, 5)
+    server.advance(DAY)
+    board.add(player, 6)
+    server.request("PATCH", "/v1/players/me", {"name": "after"}, token=player["token"]).expect(200)
+    assert board.rows(period="2096-02-29") + board.rows() == [(1, "after", 5), (1, "after", 6)]

@@ -238,3 +238,26 @@ def test_the_log_is_bounded(own_tally_server):
     server.stop()
     with contextlib.closing(sqlite3.connect(path)) as db:
         assert db.execute("SELECT number FROM changes").fetchall() == [(1 << 20,)]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("change, score, status", [
+    ("UPDATE bests SET value = 8 WHERE value = 3", 7, 201),
+    ("UPDATE bests SET value = 6 WHERE value = 3", 7, 202),
+    ("DELETE FROM bests WHERE value = 5", 4, 202),
+    ("UPDATE bests SET value = 6 WHERE value = 5", 4, 201),
+])
+def test_review_top_counts_bests_that_memory_has_not_seen(tally_server, change, score, status):
+    board = Table(tally_server)
+    for value in (9, 5, 3):
+        board.add(f"p{value}", value)
+    board.put(review_top=2).expect(200)
+    [path] = tally_server.data.glob("*.db")
+    with contextlib.closing(sqlite3.connect(path, timeout=300)) as db, db:  # as another node would
+        [(number,)] = db.execute("SELECT number FROM boards WHERE id = ?", [board.id])
+        bests = db.execute("SELECT board, period, player FROM bests WHERE board = ?", [number])
+        for best in 2 * list(bests):
+            db.execute("UPDATE installation SET last_change = last_change + 1")
+            db.execute("INSERT INTO changes SELECT last_change, 0, ?, ?, ? FROM installation", best)
+        db.execute(f"{change} AND board = ?", [number])
+    board.offer("new", score).expect(status)
