@@ -79,6 +79,7 @@ static const rj_btree_key *add_record(rj_ranks *ranks, const rj_best *best, cons
 
 bool rj_ranks_load(rj_ranks *ranks, const rj_best *best, const char *card)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `by_player` has it */
     return add_record(ranks, best, card) != NULL;
 }
 
@@ -98,6 +99,7 @@ bool rj_ranks_set(rj_ranks *ranks, const rj_best *best, const char *card)
     if (best->run == 0)
         return true;
     key = add_record(ranks, best, card);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `by_player` has it */
     return key && rj_btree_add(&ranks->by_rank, key);
 }
 
