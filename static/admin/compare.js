@@ -35,7 +35,11 @@ function originalFrame(stretches, frame) {
 function Half({ title, run, playback, matches }) {
   useChanges(playback);
   const { track } = playback;
-  return html`<section class="card stack" aria-label=${title}>
+  return html`<section
+    class="card stack"
+    aria-label=${title}
+    aria-busy=${track.ready < track.frames}
+  >
     <p>
       <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by
       <${PlayerLink} player=${run.player} under="/admin" /> · <${When} time=${run.submitted_at} />

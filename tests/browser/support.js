@@ -214,7 +214,7 @@ export async function assertAccessible(page) {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 720 });
-    await page.locator(".loading").first().waitFor({ state: "detached" });
+    await page.locator(".loading, [aria-busy=true]").first().waitFor({ state: "detached" });
     const faults = await page.evaluate(async () => {
       const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
       return violations
