@@ -3,14 +3,15 @@
 #include "server/store/db.h"
 
 enum {
-    TRIM_EVERY = 256 /* so that most changes cost no third statement */
+    TRIM_EVERY = 256 /* so that most changes cost no further statement */
 };
 
 void rj_store_add_change(rj_db *db, const rj_change *change)
 {
     const rj_best *best = &change->best;
-    int64_t number = rj_db_number(
-        db, "UPDATE installation SET last_change = last_change + 1 RETURNING last_change", NULL, 0);
+    /* Not by RETURNING, for which SQLite opens a temporary table. */
+    rj_db_run(db, "UPDATE installation SET last_change = last_change + 1", NULL);
+    int64_t number = rj_store_last_change(db);
     rj_db_run(db,
               "INSERT INTO changes (number, kind, board, period, player)"
               " VALUES (?1, ?2, ?3, ?4, ?5)",
