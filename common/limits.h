@@ -1,32 +1,170 @@
 /* Everything that grows has a limit here, with its reason. Those that an operator can change are
- * in the table of settings instead. docs/limits.md lists both for users. */
+ * in the table of settings instead. */
 #ifndef RJ_LIMITS_H
 #define RJ_LIMITS_H
 
 #include <stdint.h>
 
+/* clang-format off */
+
 /* ---- Replays and games ---- */
 #define RJ_MAX_SAFE_INTEGER INT64_C(9007199254740991) /* 2^53-1: exact in every engine's double */
-#define RJ_MAX_PLAYERS 8                              /* in one run */
-#define RJ_MAX_BUTTONS 31                             /* a button word is a positive int32 */
-#define RJ_MAX_AXES 8                                 /* for each player */
+#define RJ_MAX_PLAYERS 8                /* in one run */
+#define RJ_MAX_BUTTONS 31               /* a button word is a positive int32 */
+#define RJ_MAX_AXES 8                   /* for each player */
 #define RJ_MAX_LANES (RJ_MAX_PLAYERS * (1 + RJ_MAX_AXES))
-#define RJ_MAX_FRAMES 16777216 /* three days at 60 frames a second */
-#define RJ_MAX_START 32        /* start values: they are held in fixed arrays */
-#define RJ_MAX_STATS 32        /* stats, likewise */
-#define RJ_MAX_ID 64           /* bytes in the id of a game or a board, or in a version */
-#define RJ_MAX_KEY 32          /* bytes in the name of a button, axis, start value or stat */
-#define RJ_MAX_TITLE 200       /* bytes in the title of a game or a board */
-#define RJ_MAX_HASH 64         /* characters in a state hash: a SHA-256 in hex */
-#define RJ_MAX_META 4096       /* bytes of `meta`, which is stored with every run */
-#define RJ_MAX_DETAIL 768      /* bytes in an error's message: a path and a sentence or two */
+#define RJ_MAX_FRAMES 16777216          /* three days at 60 frames a second */
+#define RJ_MAX_START 32                 /* start values: they are held in fixed arrays */
+#define RJ_MAX_STATS 32                 /* stats, likewise */
+#define RJ_MAX_ID 64                    /* bytes in the id of a game or a board, or in a version */
+#define RJ_MAX_KEY 32 /* bytes in the name of a button, axis, start value or stat */
+#define RJ_MAX_TITLE 200                /* bytes in the title of a game or a board */
+#define RJ_MAX_HASH 64                  /* characters in a state hash: a SHA-256 in hex */
+#define RJ_MAX_META 4096                /* bytes of `meta`, which is stored with every run */
+#define RJ_MAX_DETAIL 768 /* bytes in an error's message: a path and a sentence or two */
 
-#include "common/limits/boards.h"
-#include "common/limits/game.h"
-#include "common/limits/http.h"
-#include "common/limits/replay.h"
-#include "common/limits/runs.h"
-#include "common/limits/store.h"
-#include "common/limits/verify.h"
+/* ---- Reading and writing replays ---- */
+#define RJ_MAX_INPUT_GROWTH 16          /* inputs in memory, as a multiple of the limit on a body */
+#define RJ_MAX_FRAME_DATA (64u << 20)   /* `bytes` data written for one run; `rle` has no limit */
+#define RJ_MAX_STORED_BYTES (256u << 20) /* a stored replay once inflated: stops a planted bomb */
+#define RJ_MAX_JSON_VALUES 1048576      /* in one document: a hash for each frame of four hours */
+#define RJ_MAX_JSON_CONTAINERS 65536    /* objects and arrays: each costs some 200 bytes to hold */
+#define RJ_MAX_FORM_FIELDS 256          /* in a form or a query: a Game Jolt batch has 50 */
+#define RJ_MAX_META_DEPTH 31            /* of JSON text in a field: the body's default, less one */
+#define RJ_MAX_PACKED_STEPS 16777216 /* decisions in one `packed` stream: under a second's work */
+#define RJ_MAX_PACKED_STEPS_A_BYTE 128  /* so that a tiny stream cannot ask for much work */
+
+/* ---- Examining runs ---- */
+/* presses, releases and moves compared, from a run's start: 3 hours of keys */
+#define RJ_MAX_EDGES 65536
+#define RJ_KEPT_SKETCHES 8 /* for one run: each is a write at a random place in the index */
+#define RJ_ASKED_SKETCHES 16 /* twice as many, so that a copy padded to twice the length is found */
+#define RJ_RUNS_A_SKETCH 8 /* the earliest; it keeps a look-up's cost from growing with the board */
+#define RJ_MAX_SUSPECTS 4               /* earlier runs that one upload is compared with */
+#define RJ_MAX_PEERS 7 /* more runs, to see how alike the board's honest runs are */
+#define RJ_MAX_PEER_BYTES 262144        /* stored: one huge run must not slow every later upload */
+#define RJ_MAX_STRETCHES 16             /* listed in a `copied` flag: the longest */
+#define RJ_RECENT_RUNS 256              /* of a board, that peers and outliers are judged from */
+#define RJ_RECENT_OWN_RUNS 64           /* of a player, likewise */
+
+/* ---- States and clips ---- */
+#define RJ_MAX_STATE (256 << 20)        /* bytes in a library's state, which snapshots copy whole */
+#define RJ_MAX_CLIP_SECONDS 30          /* in one clip: 900 pictures, which anyone may ask for */
+#define RJ_MAX_CLIP_BYTES (64 << 20)    /* in one clip: 30 seconds of noise still fit */
+#define RJ_MAX_CLIP_SOURCE_SIDE 4096    /* pixels across a picture that a `command` game draws */
+#define RJ_MAX_CLIP_CAUSE 200           /* bytes in a cause of death: a few words */
+#define RJ_MAX_CLIPS_KEPT 1024          /* in the cache, which is searched from end to end */
+#define RJ_MAX_CLIP_WAITERS 32          /* requests waiting for clips: each holds a thread */
+#define RJ_MAX_CLIP_WAIT_MS 60000       /* for a clip, after which the client is told to retry */
+
+/* ---- Games and their verification ---- */
+#define RJ_MAX_GAMES 1024               /* versions loaded at once */
+#define RJ_MAX_MANIFEST (1 << 20)       /* bytes in a game.json: room for thousands of boards */
+#define RJ_MAX_GAME_FILES 200000        /* under --games, or in one version: each is visited */
+#define RJ_MAX_GAME_DEPTH 32            /* folders within folders, which are walked by recursion */
+#define RJ_MAX_WASM (64 << 20)          /* bytes in a core for the browser, which stays in memory */
+#define RJ_MAX_COMMAND_WORDS 128        /* in a manifest's `command`, and paths in its `read` */
+#define RJ_MAX_FPS 1000                 /* a frame is no shorter than the clock's millisecond */
+#define RJ_MAX_TIMEOUT 3600             /* seconds that a manifest may give one run */
+#define RJ_MAX_MEMORY 65536             /* MiB that a manifest may give one run */
+#define RJ_MAX_REPLAY_FILE (256 << 20)  /* bytes of a replay on the command line, also unpacked */
+#define RJ_MAX_CORE_OUTPUT (16 << 20)   /* bytes that a core may print, beside its hashes */
+#define RJ_MAX_KEPT_OUTPUT 4096         /* the last bytes of that, stored with a failed run */
+#define RJ_MAX_CORE_PRODUCT (64 << 20)  /* bytes of a clip or a state that a core hands back */
+#define RJ_MAX_CORE_PROCESSES 64        /* at once: a wrapper, a display and an engine need five */
+#define RJ_MAX_CORE_THREADS 1024        /* in all of them: runtimes start a few for each CPU */
+#define RJ_MAX_CORE_DESCRIPTORS 1024    /* open in each of them */
+#define RJ_MAX_SCRATCH (256 << 20)      /* bytes in a core's scratch folder, beside its job file */
+#define RJ_MAX_SCRATCH_FILES 8192       /* files there: a clip's frames and an engine's caches */
+#define RJ_MAX_HIDDEN 4                 /* paths kept from cores: data, settings and keys */
+#define RJ_MAX_SPARE_WORKERS 4          /* for other games while slow runs hold every worker */
+#define RJ_MAX_HOSTS 4                  /* libraries that one worker keeps loaded */
+#define RJ_MAX_IDLE_ACCOUNTS 64         /* addresses whose use of workers is remembered per game */
+#define RJ_MAX_CAUSE 120                /* bytes in the `cause` that a command gives for a clip */
+
+/* ---- Runs ---- */
+#define RJ_VERDICT_WAIT_MS 5000         /* that an upload waits before it is answered with 202 */
+#define RJ_LEASE_MS 15000               /* after which a silent node's runs go to another */
+#define RJ_MAX_LOST_ATTEMPTS 3 /* then a run is failed, lest it take down node after node */
+#define RJ_PENDING_SHARES 8             /* one address may have this fraction of --max-pending */
+#define RJ_DISTINCTIVE_CHANGES 50       /* of input: with fewer, two honest runs can be the same */
+#define RJ_MAX_RESEND_LENGTHS 32 /* earlier finishes tried on an upload before it is played */
+#define RJ_MAX_LATER_COPIES 64 /* that one verdict exposes, having overtaken it in the queue */
+#define RJ_MAX_TRIMMED 64               /* runs that `keep` deletes for one upload */
+#define RJ_TICKET_DAYS 30               /* a run may wait this long in a client's offline queue */
+#define RJ_MAX_SEALS 16384              /* for one ticket: a day's play at the default pace */
+#define RJ_SPARE_SEALS 64               /* beyond those that the longest run is due */
+#define RJ_SEALS_A_MINUTE 600 /* for one ticket: ten a second, or a backlog sent at once */
+#define RJ_SEALS_PER_TICKET 20 /* on average over --max-tickets, before the oldest tickets go */
+#define RJ_MAX_REASON 1000              /* bytes in the reason for a decision */
+#define RJ_MAX_LIST 1000                /* items in one page of a list */
+#define RJ_MAX_REVERIFYING 4            /* jobs at once on one node: each has a thread */
+#define RJ_KEPT_REVERIFICATIONS 100     /* the newest, with their lists of changes */
+#define RJ_MAX_DIVERGENCES 50           /* places listed for each version: the most frequent */
+#define RJ_SWEEP_MS 60000               /* between looks for what has been kept long enough */
+#define RJ_SWEEP_BATCH 256 /* rows deleted in one write, so that uploads go on between */
+
+/* ---- Boards and players ---- */
+#define RJ_MAX_BOARDS 4096              /* every node holds the settings of all, 5 KB each */
+#define RJ_MAX_BOARD_VERSIONS 32        /* that one board takes at once */
+#define RJ_MAX_SECONDS 315360000        /* in a custom period, or its grace: ten years */
+#define RJ_MAX_OPEN_PERIODS 65536 /* in grace at once: an upload's seed is tried against each */
+#define RJ_MAX_REVIEW_TOP 1000          /* places under review: more than an admin can watch */
+#define RJ_DEFAULT_PAGE 25              /* entries in a page: a screenful */
+#define RJ_MAX_PAGE 1000                /* entries in a page, and ids in its `players` */
+#define RJ_MAX_CHANGES 65536            /* in the log; a node that is further behind loads anew */
+#define RJ_MAX_PAST_PERIODS 64          /* ended periods whose ranks stay in memory */
+#define RJ_MAX_PAST_ENTRIES 250000      /* in those together, besides the largest: 25 MB */
+#define RJ_MAX_TOP_PAGES 128            /* first pages kept as whole replies */
+#define RJ_MAX_TOP_PAGE_ENTRIES 100     /* in such a page: 35 KB */
+#define RJ_MAX_NAME_BYTES 256           /* in a player's name: 64 characters of any script */
+#define RJ_MAX_SKELETON_BYTES 512       /* in the form by which names are compared */
+#define RJ_MAX_EXTERNAL_ID 256          /* bytes in a studio's own id for a player */
+#define RJ_MAX_GAMEJOLT_TABLES 256      /* of one game: all are listed in one reply */
+#define RJ_MAX_GAMEJOLT_TEXT 255 /* bytes in a private key, a user's token or a score's text */
+#define RJ_MAX_GAMEJOLT_BATCH 50        /* calls in a batch, as the protocol says */
+#define RJ_MAX_GAMEJOLT_SCORES 100      /* in a listing, likewise */
+#define RJ_MAX_GAMEJOLT_DATA 8388608    /* bytes of replays in one reply */
+#define RJ_MAX_GAMEJOLT_GUESSES 10      /* wrong tokens a minute for one user: they are short */
+
+/* ---- Command line, log and HTTP ---- */
+#define RJ_MAX_CONFIG (256 * 1024)      /* bytes in a --config file: a few dozen lines */
+#define RJ_MAX_CONFIG_LINE 8192         /* bytes in one of its lines: a path and its key */
+#define RJ_MAX_ADMIN_REPLY (512 << 20)  /* bytes that `admin` takes: a long replay as text */
+#define RJ_MAX_LOG_LINE 4096            /* bytes in a message: a few errors' worth */
+#define RJ_MAX_LOG_BACKLOG (4 << 20)    /* bytes of request lines that wait for a slow log */
+#define RJ_MAX_HEAD (32 * 1024) /* bytes of a request's line and headers: every connection has it */
+#define RJ_MAX_URL (1024 * 1024) /* bytes in a long URL: Game Jolt clients put a replay there */
+#define RJ_MAX_LONG_URLS 64             /* connections with room for one, at once */
+#define RJ_MAX_PATH 1024                /* bytes in a path, without its query: ids are short */
+#define RJ_MAX_QUERY_PARAMETERS 64      /* each is compared with the others */
+#define RJ_MAX_SMALL_BODY (64 * 1024)   /* bytes that a request may hold whatever others hold */
+#define RJ_MAX_READ_THREADS 16          /* reads are short, and bound by the processor */
+#define RJ_MAX_WRITE_THREADS 384        /* most only wait for a verdict or a commit */
+#define RJ_MAX_BULK_THREADS 8 /* for large bodies, whose parsed form is many times their size */
+#define RJ_MAX_ADMIN_THREADS 8          /* their own, so that an admin gets through an overload */
+#define RJ_MAX_POOL_BACKLOG 1024        /* requests that wait for one of a pool's threads */
+#define RJ_MAX_ADDRESS_REQUESTS 128 /* of one address in the pools: a third of the write threads */
+#define RJ_MAX_RATE_COUNTERS 65536 /* addresses, players and tickets that are counted: 1.5 MiB */
+#define RJ_MAX_BEARER 256 /* bytes in a token: those that the server makes are far shorter */
+#define RJ_MAX_GUESSES 20               /* wrong admin tokens a minute for one address */
+#define RJ_MAX_PROXIES 64               /* ranges in --trusted-proxies: a CDN lists two dozen */
+#define RJ_MAX_DRAIN_SECONDS 10         /* for transfers under way when the server stops */
+#define RJ_MAX_LINGER_SECONDS 30 /* reading a refused body, so that its sender gets the reply */
+
+/* ---- The database (times in milliseconds) ---- */
+#define RJ_MAX_BATCH 64 /* writes in one commit: more saves little and delays the first */
+#define RJ_MAX_READERS 8 /* read connections: each has a cache, or a PostgreSQL process */
+#define RJ_MAX_STATEMENTS 1024 /* prepared on one connection: several times what there are */
+#define RJ_MAX_ARGUMENTS 64             /* of one statement, and so columns in a table */
+#define RJ_MAX_TABLES 64                /* that export and backup list in a fixed array */
+#define RJ_MAX_WAL_PAGES 4096 /* between checkpoints: 16 MiB to read again after a crash */
+#define RJ_MAX_CHECKED_SIZE 33554432    /* a larger database is not read whole on every start */
+#define RJ_MAX_STALL 10000              /* that a silent node may hold PostgreSQL's write lock */
+#define RJ_MAX_STATEMENT_TIME 300000    /* enough to delete a board of millions of runs */
+#define RJ_MAX_EXPORT_LINE 1073741824   /* one row: neither database stores a longer value */
+#define RJ_MAX_PROBLEMS 100             /* that `check` prints: it counts the rest */
+
+/* clang-format on */
 
 #endif
