@@ -11,6 +11,7 @@ static const rj_secret secret = {{1, 2, 3, [20] = 4}}, other = {{9}};
 
 static void an_id_gives_its_number_back(void **state)
 {
+    (void)state;
     for (int64_t number = 1; number < INT64_MAX / 3; number = number * 3 + 1) {
         rj_id id = rj_id_write(&secret, RJ_ID_RUN, number);
         assert_int_equal(rj_id_read(&secret, RJ_ID_RUN, id.text), number);
@@ -21,6 +22,7 @@ static void an_id_gives_its_number_back(void **state)
 
 static void no_edit_of_an_id_is_an_id(void **state)
 {
+    (void)state;
     rj_id id = rj_id_write(&secret, RJ_ID_TICKET, 12345);
     for (int at = 0; at < RJ_ID_LENGTH; at++) {
         for (int character = 0; character < 256; character++) {
@@ -34,6 +36,7 @@ static void no_edit_of_an_id_is_an_id(void **state)
 
 static void numbers_rise_though_the_clock_stands_or_falls(void **state)
 {
+    (void)state;
     const int64_t now = 1800000000000;
     int64_t last = rj_number_next(now);
     assert_int_equal(rj_number_time(last), now);
