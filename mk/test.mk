@@ -3,8 +3,11 @@
 JOBS ?= $(shell nproc)
 # Debian's own, which sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
-PYTEST = RUNJUDGE=$(abspath $(PROGRAM)) $(PYTHON) -B -m pytest -q -n $(JOBS) --dist loadfile
+PYTEST = RUNJUDGE=$(abspath $(PROGRAM)) $(PYTHON) -B -m pytest -q -n $(JOBS) --dist loadfile \
+	--durations 5
 API_TESTS ?= tests/cli tests/api
+# The model test takes its thousands of steps once; where each costs several times more, fewer.
+SHORT_MODEL = RUNJUDGE_MODEL_STEPS=$(or $(RUNJUDGE_MODEL_STEPS),400)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: run test test-api test-postgres test-cluster test-cheats test-sdk
@@ -23,7 +26,7 @@ test-api: $(PROGRAM)
 	$(PYTEST) $(API_TESTS)
 
 test-postgres: $(PROGRAM)
-	RUNJUDGE_TEST_DATABASE=postgres $(PYTEST) -m 'not sqlite_only' tests/api
+	RUNJUDGE_TEST_DATABASE=postgres $(SHORT_MODEL) $(PYTEST) -m 'not sqlite_only' tests/api
 
 test-cluster: $(BUILD)/unit/test_store
 test-cluster test-cheats test-sdk: test-%: $(PROGRAM)
@@ -37,20 +40,22 @@ TSAN = BUILD=$(BUILD)/tsan CFLAGS='$(SANITIZED) -fsanitize=thread'
 # Older sanitizers cannot place their shadow memory under newer kernels' randomised addresses.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-.PHONY: sanitize sanitize-address sanitize-thread unit-programs
+.PHONY: sanitize sanitize-address sanitize-thread sanitized-programs unit-programs
 sanitize:
 	@scripts/packages test
 	@$(MAKE) -j1 sanitize-address sanitize-thread
 
 unit-programs: $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
-sanitize-address:
+sanitized-programs:
 	@$(MAKE) -j$(JOBS) $(ASAN) all unit-programs
-	@$(FIXED_ADDRESSES) $(MAKE) -j1 $(ASAN) unit test-api
-
-sanitize-thread:
 	@$(MAKE) -j$(JOBS) $(TSAN) all
-	@$(FIXED_ADDRESSES) $(MAKE) -j1 $(TSAN) test-api API_TESTS=tests/api
+
+sanitize-address: sanitized-programs
+	@$(SHORT_MODEL) $(FIXED_ADDRESSES) $(MAKE) -j1 $(ASAN) unit test-api
+
+sanitize-thread: sanitized-programs
+	@$(SHORT_MODEL) $(FIXED_ADDRESSES) $(MAKE) -j1 $(TSAN) test-api API_TESTS=tests/api
 
 # ---- Lint ----
 
