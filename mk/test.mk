@@ -78,7 +78,7 @@ lint-format:
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
 
-# tidy/FILE checks one file, with clang's own warnings as errors too.
+# tidy/FILE checks one file.
 lint-c: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 tidy/tests/%: TIDY_FLAGS += -Wno-conversion
 tidy/%: always
