@@ -1,6 +1,6 @@
 /* GET /v1/runs/{id}/clip.png and clip.zip */
 #include "server/api/api.h"
-#include "server/clip/cache.h"
+#include "server/api/clip_cache.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 /* `serve`: opens the parts in the order in which they need each other, waits for a signal, and
  * closes them the other way round. */
 #include "server/api/api.h"
+#include "server/api/clip_cache.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/cli/admin_token.h"
 #include "server/cli/cli.h"
 #include "server/cli/demo.h"
-#include "server/clip/cache.h"
 #include "server/runs/catalogue.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "server/clip/cache.h"
+#include "server/api/clip_cache.h"
 
 #include "server/base/clock.h"
 
