@@ -18,7 +18,7 @@ run:
 
 test:
 	@scripts/packages test
-	@$(MAKE) -j$(JOBS) all unit-programs golden
+	@$(MAKE) -j$(JOBS) all unit-programs golden $(NODE_MODULES)
 	@$(MAKE) -j1 unit test-api test-postgres test-cluster test-cheats test-sdk test-package \
 		test-browser
 
