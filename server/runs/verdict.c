@@ -15,8 +15,7 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
-/* A core may print any bytes, and an error's text may be cut inside a character; the database
- * takes only whole UTF-8. */
+/* An error's text may be cut inside a character, and the database takes only whole UTF-8. */
 static void mend_text(char *text, size_t size)
 {
     for (size_t next = 0; next < size;) {
@@ -90,7 +89,6 @@ void rj_verdict_score(rj_attempt *attempt)
     if (job->status != RJ_OK) {
         run->why = job->error;
         rj_buffer_add(&run->output, job->output.data, job->output.size);
-        mend_text(run->output.data, run->output.size);
         rj_verdict_refuse(run, RJ_VERIFIER_FAILED);
         return;
     }
