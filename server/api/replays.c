@@ -9,11 +9,7 @@ static rj_status find_game(rj_app *app, const rj_request *request, const rj_repl
         return rj_fail(error, RJ_INVALID_REPLAY, "game: name it in the replay, or with ?game=");
     if (!rj_games_find(app->games, id, NULL))
         return rj_fail(error, RJ_WRONG_GAME, "game: this server has no game %.64s", id);
-    *game = rj_games_find(app->games, id, header->version);
-    if (!*game)
-        return rj_fail(error, RJ_UNKNOWN_VERSION, "version: this server has no version %s of %s",
-                       header->version, id);
-    return RJ_OK;
+    return rj_games_require(app->games, id, header->version, game, error);
 }
 
 /* POST /v1/replays: reads a replay as an upload would, and gives it back. Nothing is played. */

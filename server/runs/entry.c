@@ -13,11 +13,7 @@ static rj_status find_game(rj_games *games, const rj_board *board, const rj_repl
         return rj_fail(error, RJ_WRONG_GAME, "game: the board %s is for %s, not for %s", board->id,
                        board->game, header->game);
     const char *version = header->version[0] ? header->version : board->default_version;
-    *game = rj_games_find(games, board->game, version);
-    if (!*game)
-        return rj_fail(error, RJ_UNKNOWN_VERSION, "version: this server has no version %s of %s",
-                       version, board->game);
-    return RJ_OK;
+    return rj_games_require(games, board->game, version, game, error);
 }
 
 static void fill_from_board(rj_replay_header *header, const rj_board *board, const rj_spec *spec)

@@ -148,9 +148,12 @@ static rj_status record_start(rj_db *db, void *context, rj_error *error)
 rj_status rj_reverify_start(rj_runs *runs, const rj_board *board, const char *version, bool apply,
                             int64_t now, rj_reverification *job, rj_error *error)
 {
-    if (version[0] && !rj_games_find(runs->parts.games, board->game, version))
-        return rj_fail(error, RJ_UNKNOWN_VERSION, "version: this server has no version %s of %s",
-                       version, board->game);
+    const rj_game *game;
+    rj_status status = version[0]
+                           ? rj_games_require(runs->parts.games, board->game, version, &game, error)
+                           : RJ_OK;
+    if (status != RJ_OK)
+        return status;
     replaying *work = malloc(sizeof *work);
     if (!work)
         return rj_fail_memory(error);
@@ -166,7 +169,6 @@ rj_status rj_reverify_start(rj_runs *runs, const rj_board *board, const char *ve
     rj_text_copy(work->job.board, sizeof work->job.board, board->id);
     rj_text_copy(work->job.version, sizeof work->job.version, version);
 
-    rj_status status = RJ_OK;
     if (atomic_fetch_add(&runs->reverifying, 1) >= RJ_MAX_REVERIFYING)
         status = rj_fail(error, RJ_OVERLOADED, "%d boards are being played again already",
                          RJ_MAX_REVERIFYING);

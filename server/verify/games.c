@@ -329,6 +329,16 @@ const rj_game *rj_games_find(rj_games *games, const char *id, const char *wanted
     return found;
 }
 
+rj_status rj_games_require(rj_games *games, const char *id, const char *wanted,
+                           const rj_game **game, rj_error *error)
+{
+    *game = rj_games_find(games, id, wanted);
+    if (!*game)
+        return rj_fail(error, RJ_UNKNOWN_VERSION, "version: this server has no version %s of %s",
+                       wanted, id);
+    return RJ_OK;
+}
+
 size_t rj_games_list(rj_games *games, const rj_game *list[RJ_MAX_GAMES])
 {
     pthread_mutex_lock(&games->lock);

@@ -39,6 +39,9 @@ rj_status rj_games_open_one(const char *folder, rj_games **games, rj_error *erro
 
 /* The newest version where `wanted` is NULL or "". NULL if there is none. */
 const rj_game *rj_games_find(rj_games *games, const char *id, const char *wanted);
+/* As that, for a version that a request names: RJ_UNKNOWN_VERSION if there is none. */
+rj_status rj_games_require(rj_games *games, const char *id, const char *wanted,
+                           const rj_game **game, rj_error *error);
 /* Fills `list`, by id and then from the oldest version, and returns how many. */
 size_t rj_games_list(rj_games *games, const rj_game *list[RJ_MAX_GAMES]);
 
