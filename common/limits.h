@@ -92,6 +92,10 @@
 #define RJ_MAX_HIDDEN 4                 /* paths kept from cores: data, settings and keys */
 #define RJ_MAX_SPARE_WORKERS 4          /* for other games while slow runs hold every worker */
 #define RJ_MAX_HOSTS 4                  /* libraries that one worker keeps loaded */
+#define RJ_MAX_STANDBY_ENGINES 8        /* started ahead, for the versions that were played last */
+#define RJ_MAX_STANDBY_MIB 768          /* in all of those: a browser takes a third of it */
+#define RJ_STANDBY_MS 3600000           /* that one of them waits for a run: an hour */
+#define RJ_MAX_REWOUND (4 << 20)        /* bytes put back after a library's run; more, and it forks */
 #define RJ_MAX_IDLE_ACCOUNTS 64         /* addresses whose use of workers is remembered per game */
 #define RJ_MAX_CAUSE 120                /* bytes in the `cause` that a command gives for a clip */
 

@@ -9,7 +9,7 @@
 #include "server/cli/cli.h"
 #include "server/cli/demo.h"
 #include "server/cores/host.h"
-#include "server/cores/kinds.h"
+#include "server/cores/standby.h"
 #include "server/gamejolt/gamejolt.h"
 #include "server/webhooks/webhooks.h"
 
@@ -40,7 +40,7 @@ static rj_status open_pool(const rj_settings *settings, rj_pool **pool, rj_error
         .share_limits = settings->rate_limit > 0,
     };
     rj_host_log_sandbox();
-    rj_cores_stand_by(true);
+    rj_standby_enable(true);
     return rj_pool_open(&options, pool, error);
 }
 
@@ -119,7 +119,7 @@ static void close_app(rj_app *app)
         rj_boards_close(app->boards);
     if (app->pool)
         rj_pool_close(app->pool);
-    rj_cores_stand_by(false);
+    rj_standby_enable(false);
     if (app->store)
         rj_store_close(app->store);
     rj_catalogue_close(app->catalogue);

@@ -44,8 +44,6 @@ typedef struct rj_kind {
     rj_status (*play)(rj_play *play);
     /* Ends and frees what `play` left in its slot. */
     void (*rest)(void *kept);
-    /* See rj_cores_stand_by. */
-    void (*stand_by)(bool on);
 
     /* The tasks after RJ_TASK_FIRST that `play` can do, for the common check. */
     unsigned tasks;
@@ -70,6 +68,8 @@ const rj_kind *rj_kind_at(size_t index);
 
 /* NULL unless it is text with no NUL inside. */
 const char *rj_kind_text(const json_t *json);
+/* Appends the manifest's member of the kind's name, whole and with its keys in order. */
+void rj_kind_write_section(const rj_game *game, rj_buffer *out);
 /* Adds each key of `expressions` to the manifest's `stats`, which also names those that the game
  * reports by itself. A list of the wrong shape is left for the common reader to explain. */
 rj_status rj_kind_add_stats(json_t *manifest, json_t *expressions, rj_error *error);

@@ -1,5 +1,6 @@
 #include "server/cores/kinds.h"
 
+#include "server/base/json_writer.h"
 #include "server/cores/host.h"
 #include "server/cores/kind.h"
 #include "server/formats/document.h"
@@ -30,6 +31,16 @@ const char *rj_kind_text(const json_t *json)
 {
     const char *text = json_string_value(json);
     return text && strlen(text) == json_string_length(json) ? text : NULL;
+}
+
+void rj_kind_write_section(const rj_game *game, rj_buffer *out)
+{
+    const char *name = game->kind->name;
+    char *text = json_dumps(rj_field(game->manifest, name), JSON_COMPACT | JSON_SORT_KEYS);
+    out->failed |= !text;
+    if (text)
+        rj_json_raw(out, name, text);
+    free(text);
 }
 
 static bool lists(const json_t *names, const char *name)
@@ -159,13 +170,6 @@ rj_status rj_core_ready(const rj_game *game, rj_error *error)
     if (status == RJ_OK && game->kind->find_engine)
         status = game->kind->find_engine(game, error);
     return status;
-}
-
-void rj_cores_stand_by(bool on)
-{
-    for (size_t i = 0; i < RJ_COUNT(kinds); i++)
-        if (kinds[i]->stand_by)
-            kinds[i]->stand_by(on);
 }
 
 bool rj_core_can(const rj_game *game, rj_task task)

@@ -36,10 +36,6 @@ rj_status rj_core_check_files(const rj_game *game, rj_error *error);
  * says what the operator must do; RJ_OVERLOADED is a shortage that will pass. */
 rj_status rj_core_ready(const rj_game *game, rj_error *error);
 
-/* A server turns this on before its first job and off after its last, while no other thread asks
- * here. In between, a kind that is slow to start may keep its engine started for the next job. */
-void rj_cores_stand_by(bool on);
-
 /* Does the task apply to this game? */
 bool rj_core_can(const rj_game *game, rj_task task);
 /* Some tasks need a program or a library of the host. If it is missing, `error` names it. */

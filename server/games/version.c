@@ -3,6 +3,7 @@
 #include "server/base/files.h"
 #include "server/base/log.h"
 #include "server/cores/kinds.h"
+#include "server/cores/standby.h"
 #include "server/games/public.h"
 #include "server/games/tree.h"
 
@@ -22,6 +23,7 @@ void rj_version_free(rj_version *version)
 {
     if (!version)
         return;
+    rj_standby_forget(&version->manifest.game);
     rj_manifest_free(&version->manifest);
     rj_buffer_free(&version->rules);
     rj_buffer_free(&version->wasm);

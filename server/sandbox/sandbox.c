@@ -173,6 +173,12 @@ bool rj_sandbox_untouched(const rj_sandbox *sandbox)
     return now.files == sandbox->at_start.files && now.bytes == sandbox->at_start.bytes;
 }
 
+uint64_t rj_sandbox_memory(const rj_sandbox *sandbox)
+{
+    return rj_usage_of_processes(sandbox->keeper, true).memory +
+           rj_usage_of_scratch(sandbox->scratch, sandbox->guards & RJ_GUARD_NAMESPACES).bytes;
+}
+
 void rj_sandbox_stop(const rj_sandbox *sandbox)
 {
     assert(sandbox->keeper);

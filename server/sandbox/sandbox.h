@@ -49,6 +49,8 @@ rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_err
 rj_status rj_sandbox_finish(rj_watch *watch, int *wait_status, rj_error *error);
 /* Is the scratch folder as it was at first? */
 bool rj_sandbox_untouched(const rj_sandbox *sandbox);
+/* The bytes that its processes and its scratch folder hold. */
+uint64_t rj_sandbox_memory(const rj_sandbox *sandbox);
 /* Has every process in it ended, without waiting. */
 void rj_sandbox_stop(const rj_sandbox *sandbox);
 /* Ends every process in it, and returns once they are gone. */

@@ -9,6 +9,7 @@
 #include "server/base/clock.h"
 #include "server/base/threads.h"
 #include "server/cores/runner.h"
+#include "server/cores/standby.h"
 #include "server/games/health.h"
 #include "server/verify/queue.h"
 
@@ -62,9 +63,16 @@ static void call_thread(rj_pool *pool)
     }
 }
 
+static void tell_standby(const rj_pool *pool)
+{
+    const rj_queue *queue = &pool->queue;
+    rj_standby_set_busy(rj_queue_playing(queue) + queue->urgent.waiting >= queue->options.workers);
+}
+
 static void finish(rj_pool *pool, rj_job *job)
 {
     rj_queue_remove(&pool->queue, job, rj_clock_microticks());
+    tell_standby(pool);
     job->place.runner = NULL;
     job->place.done = true;
     if (job->place.waiter)
@@ -107,6 +115,7 @@ static void play(rj_pool *pool, rj_job *job)
     runner->busy = true;
     job->place.runner = runner;
     pool->idle--;
+    tell_standby(pool);
     call_thread(pool);
 
     pthread_mutex_unlock(&pool->lock);

@@ -2,7 +2,6 @@
  * their ranges. */
 #include "server/cores/godot/manifest.h"
 
-#include "server/base/json_writer.h"
 #include "server/cores/godot/project.h"
 #include "server/cores/kind.h"
 #include "server/formats/document.h"
@@ -126,15 +125,6 @@ rj_status rj_godot_read_manifest(json_t *manifest, rj_game *game, rj_error *erro
         json_object_set_new(manifest, "clips", json_true()) != 0)
         return rj_fail_memory(error);
     return status;
-}
-
-void rj_godot_write_rules(const rj_game *game, rj_buffer *out)
-{
-    char *text = json_dumps(rj_field(game->manifest, "godot"), JSON_COMPACT | JSON_SORT_KEYS);
-    out->failed |= !text;
-    if (text)
-        rj_json_raw(out, "godot", text);
-    free(text);
 }
 
 static bool has_file(const rj_game *game, const char *name)

@@ -10,8 +10,6 @@ enum {
 
 /* Fills in the defaults of `godot`, and derives the manifest's `axes` and `stats`. */
 rj_status rj_godot_read_manifest(json_t *manifest, rj_game *game, rj_error *error);
-/* Appends the member `godot`, all of which decides a run's result. */
-void rj_godot_write_rules(const rj_game *game, rj_buffer *out);
 /* Is the folder a Godot 4 project that has the add-on, and ticks as the manifest says? */
 rj_status rj_godot_check_files(const rj_game *game, rj_error *error);
 

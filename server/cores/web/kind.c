@@ -1,12 +1,20 @@
 /* A `web` game: a browser game as it is, played in Chromium under the harness. Each job gets a
  * browser that has seen no other game or run. */
+#include "server/cores/host.h"
+#include "server/cores/standby.h"
 #include "server/cores/web/check.h"
 #include "server/cores/web/chromium.h"
 #include "server/cores/web/manifest.h"
 #include "server/cores/web/play.h"
-#include "server/cores/web/standby.h"
 
+#include <poll.h>
 #include <sys/stat.h>
+
+enum {
+    /* Warming up takes several times the processor time that it saves the next run. So it is done
+     * only for a browser that no job has wanted for this long. */
+    QUIET_MS = 500
+};
 
 static rj_status check_files(const rj_game *game, rj_error *error)
 {
@@ -26,24 +34,44 @@ static rj_status find_engine(const rj_game *game, rj_error *error)
     return rj_chromium_find(program, error);
 }
 
-/* The one that stands by can read nothing that a manifest adds. */
-static rj_status get_browser(rj_play *play, rj_browser **browser)
+static void close_browser(void *browser)
 {
-    rj_job *job = play->job;
-    char program[PATH_MAX];
-    rj_status status = rj_chromium_find(program, &job->error);
-    if (status != RJ_OK)
-        return status;
-    *browser = json_array_size(job->game->read) ? NULL : rj_standby_take(program);
-    play->reused = *browser != NULL;
-    const rj_browser_options options = {&rj_chromium, program, play->guards, job->game->read};
-    return *browser ? RJ_OK : rj_browser_start(&options, &play->watch, browser, &job->error);
+    rj_browser_close(browser);
 }
 
-/* The runner's slot holds the last job's browser, whose end the verdict did not wait for. */
-static void rest(void *kept)
+static void *start_ahead(const rj_standby_order *order, rj_watch *watch, int wanted,
+                         rj_sandbox **sandbox)
 {
-    rj_browser_close(kept);
+    rj_browser_options options = {.driver = &rj_chromium, .program = order->program};
+    rj_browser *browser = NULL;
+    rj_error ignored;
+    watch->timeout_ms = RJ_BROWSER_START_MS;
+    rj_status status = rj_host_guards(&options.guards, &ignored);
+    if (status == RJ_OK)
+        status = rj_browser_start(&options, watch, &browser, &ignored);
+    if (status == RJ_OK)
+        status = rj_browser_rehearse(browser, watch, "clear", &ignored);
+    if (status == RJ_OK && poll(&(struct pollfd){wanted, POLLIN, 0}, 1, QUIET_MS) == 0)
+        status = rj_browser_rehearse(browser, watch, "warmUp", &ignored);
+    if (status != RJ_OK) {
+        rj_browser_close(browser);
+        return NULL;
+    }
+    *sandbox = &browser->sandbox;
+    return browser;
+}
+
+static const rj_engine_type browser_type = {start_ahead, close_browser};
+
+/* The one that stands by can read nothing that a manifest adds. */
+static rj_status get_browser(rj_play *play, const rj_standby_order *order, rj_browser **browser)
+{
+    rj_job *job = play->job;
+    *browser = json_array_size(job->game->read) ? NULL : rj_standby_take(order, play->watch.cancel);
+    play->reused = *browser != NULL;
+    const rj_browser_options options = {&rj_chromium, order->program, play->guards,
+                                        job->game->read};
+    return *browser ? RJ_OK : rj_browser_start(&options, &play->watch, browser, &job->error);
 }
 
 static rj_status play_job(rj_play *play)
@@ -53,10 +81,15 @@ static rj_status play_job(rj_play *play)
     if (draws && !job->game->clips)
         return rj_fail(&job->error, RJ_NOT_FOUND, "%s draws no clips", job->game->spec.id);
 
-    rest(*play->kept);
+    /* The runner's slot holds the last job's browser, whose end the verdict did not wait for. */
+    rj_browser_close(*play->kept);
     *play->kept = NULL;
     rj_browser *browser = NULL;
-    rj_status status = get_browser(play, &browser);
+    char program[PATH_MAX];
+    const rj_standby_order order = {.type = &browser_type, .program = program};
+    rj_status status = rj_chromium_find(program, &job->error);
+    if (status == RJ_OK)
+        status = get_browser(play, &order, &browser);
     if (status != RJ_OK)
         return status;
     rj_browser_assign(browser, job->game, &play->watch);
@@ -64,7 +97,7 @@ static rj_status play_job(rj_play *play)
     rj_browser_dismiss(browser);
     *play->kept = browser;
     if (status == RJ_OK || status == RJ_VERIFIER_FAILED)
-        rj_standby_prepare();
+        rj_standby_prepare(&order);
     return status;
 }
 
@@ -73,12 +106,11 @@ const rj_kind rj_kind_web = {
     .is_page = true,
     .name_is_common = true,
     .read = rj_web_read_manifest,
-    .write_rules = rj_web_write_manifest,
-    .write_public = rj_web_write_manifest,
+    .write_rules = rj_kind_write_section,
+    .write_public = rj_kind_write_section,
     .check_files = check_files,
     .find_engine = find_engine,
     .play = play_job,
-    .rest = rest,
-    .stand_by = rj_standby_enable,
+    .rest = close_browser,
     .check = rj_web_check,
 };

@@ -2,7 +2,6 @@
  * order and ranges, so neither may change for a released `harness` number. */
 #include "server/cores/web/manifest.h"
 
-#include "server/base/json_writer.h"
 #include "server/cores/kind.h"
 #include "server/cores/web/keys.h"
 #include "server/formats/document.h"
@@ -332,15 +331,6 @@ static const json_t *field_of(const rj_game *game, const char *key)
     const json_t *field = rj_field(rj_field(game->manifest, "web"), key);
     assert(field);
     return field;
-}
-
-void rj_web_write_manifest(const rj_game *game, rj_buffer *out)
-{
-    char *text = json_dumps(rj_field(game->manifest, "web"), JSON_COMPACT | JSON_SORT_KEYS);
-    out->failed |= !text;
-    if (text)
-        rj_json_raw(out, "web", text);
-    free(text);
 }
 
 const char *rj_web_page(const rj_game *game)

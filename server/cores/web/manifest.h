@@ -6,8 +6,6 @@
 
 /* Fills in the defaults of `web`, and derives the manifest's `buttons`, `axes` and `stats`. */
 rj_status rj_web_read_manifest(json_t *manifest, rj_game *game, rj_error *error);
-/* Appends the member `web`. All of it decides a run's result, and clients need all of it. */
-void rj_web_write_manifest(const rj_game *game, rj_buffer *out);
 
 /* The rest is for a game that has been read. */
 
