@@ -1,5 +1,6 @@
 #include "server/base/ids.h"
 
+#include <endian.h>
 #include <sodium.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -51,14 +52,12 @@ int64_t rj_number_time(int64_t number)
 
 static uint64_t keyed_hash(const uint8_t *key, rj_id_kind kind, uint64_t value)
 {
-    uint8_t message[9] = {[8] = (uint8_t)kind}, hash[crypto_shorthash_BYTES];
-    for (int i = 0; i < 8; i++)
-        message[i] = (uint8_t)(value >> 8 * i);
-    crypto_shorthash(hash, message, sizeof message, key);
-    uint64_t result = 0;
-    for (int i = 0; i < 8; i++)
-        result |= (uint64_t)hash[i] << 8 * i;
-    return result;
+    uint8_t message[sizeof value + 1] = {[sizeof value] = (uint8_t)kind};
+    uint64_t hash;
+    value = htole64(value);
+    memcpy(message, &value, sizeof value);
+    crypto_shorthash_siphash24((uint8_t *)&hash, message, sizeof message, key);
+    return le64toh(hash);
 }
 
 static uint64_t mask_of(const rj_secret *secret, rj_id_kind kind, uint64_t signature)

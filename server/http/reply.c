@@ -13,11 +13,12 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define PROBLEM_TYPE "urn:runjudge:problem:"
 
 typedef struct {
-    char text[2 * crypto_shorthash_siphashx24_BYTES + 3];
+    char text[2 * sizeof(XXH128_canonical_t) + 3];
 } etag;
 
 struct rj_page {
@@ -28,14 +29,13 @@ struct rj_page {
     char body[]; /* and then the type */
 };
 
+/* The same on every node and after every restart. */
 static etag make_etag(const void *body, size_t size)
 {
-    /* The same on every node and after every restart. */
-    static const uint8_t key[crypto_shorthash_siphashx24_KEYBYTES];
-    uint8_t hash[crypto_shorthash_siphashx24_BYTES];
+    XXH128_canonical_t hash;
     etag tag = {"\""};
-    crypto_shorthash_siphashx24(hash, body, size, key);
-    sodium_bin2hex(tag.text + 1, sizeof tag.text - 1, hash, sizeof hash);
+    XXH128_canonicalFromHash(&hash, XXH3_128bits(body, size));
+    sodium_bin2hex(tag.text + 1, sizeof tag.text - 1, hash.digest, sizeof hash.digest);
     tag.text[sizeof tag.text - 2] = '"';
     return tag;
 }
