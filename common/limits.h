@@ -251,6 +251,7 @@
 /* ---- The database (times in milliseconds) ---- */
 #define RJ_MAX_BATCH 64 /* writes in one commit: more saves little and delays the first */
 #define RJ_MAX_WRITE_SLICE 4            /* that one batch of a large change keeps others waiting */
+#define RJ_MAX_LEADER_THREADS 4 /* one commits, while others answer for the commits before */
 #define RJ_MAX_READERS 8 /* read connections: each has a cache, or a PostgreSQL process */
 #define RJ_MAX_STATEMENTS 1024 /* prepared on one connection: several times what there are */
 #define RJ_MAX_ARGUMENTS 64             /* of one statement, and so columns in a table */

@@ -44,8 +44,8 @@ void rj_boards_list(rj_boards *boards, const rj_board_filter *filter,
 void rj_boards_each(rj_boards *boards, void (*visit)(const rj_board *board, void *context),
                     void *context);
 
-/* A player's place now, and the run that holds it: 0 and 0 without one. It is no older than
- * anything that the caller has read from the database. Work must not call it. */
+/* A player's place, and the run that holds it: 0 and 0 without one. For one that is no older than
+ * what the caller has read from the database, catch up first. Work must not call it. */
 rj_status rj_boards_rank(rj_boards *boards, const rj_board *board, int64_t period, int64_t player,
                          int64_t *rank, int64_t *run, rj_error *error);
 

@@ -52,10 +52,8 @@ rj_status rj_boards_rank(rj_boards *boards, const rj_board *board, int64_t perio
         return RJ_OK;
     rj_place place = {0};
     rj_ladder *ladder;
-    rj_status status = rj_boards_catch_up(boards, error);
     pthread_mutex_lock(&boards->lock);
-    if (status == RJ_OK)
-        status = rj_ladders_get(boards, board, period, &ladder, error);
+    rj_status status = rj_ladders_get(boards, board, period, &ladder, error);
     if (status == RJ_OK)
         place = rj_ranks_find(&ladder->ranks, player);
     pthread_mutex_unlock(&boards->lock);

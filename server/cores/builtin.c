@@ -64,6 +64,7 @@ static void rest(void *kept)
 }
 
 const rj_kind rj_kind_builtin = {
+    .stays_loaded = true,
     .play = play_job,
     .rest = rest,
     .tasks = RJ_TASK_BIT(RJ_TASK_AGAIN) | RJ_TASK_BIT(RJ_TASK_SNAPSHOTS),

@@ -23,6 +23,7 @@ typedef struct rj_kind {
     const char *const *other_fields; /* more top-level fields that it reads; ends with NULL */
     bool names_file;                 /* the field's value is a file of the game's folder */
     bool is_page;                    /* players' browsers run the game's own files */
+    bool stays_loaded;               /* a run costs its frames, and no program's start */
     bool name_is_common;             /* other files called game.json may have that field too */
     const char *unused_folder;       /* the editor's own, which is not published */
 

@@ -153,6 +153,11 @@ void rj_core_write_public(const rj_game *game, rj_buffer *out)
         game->kind->write_public(game, out);
 }
 
+bool rj_core_stays_loaded(const rj_game *game)
+{
+    return game->kind->stays_loaded;
+}
+
 bool rj_core_is_page(const rj_game *game)
 {
     return game->kind->is_page;

@@ -27,6 +27,8 @@ const char *rj_core_file_field(const rj_game *game);
 const char *rj_core_word(const rj_game *game, size_t index);
 /* Is the game itself a page, as opposed to having one as its viewer? */
 bool rj_core_is_page(const rj_game *game);
+/* Does a run cost only its frames, and no program's start? */
+bool rj_core_stays_loaded(const rj_game *game);
 /* A folder of the game's that the server has no use for, or NULL. */
 const char *rj_core_unused_folder(const rj_game *game);
 /* Are the core's files in the game's folder? Errors are RJ_INVALID_GAME. */

@@ -164,6 +164,7 @@ static void rest(void *kept)
 const rj_kind rj_kind_library = {
     .name = "library",
     .names_file = true,
+    .stays_loaded = true,
     .read = read_manifest,
     .write_rules = write_rules,
     .check_files = check_files,

@@ -14,9 +14,16 @@ static letters fold(const char *name)
 {
     letters folded = {""};
     for (size_t length = 0; *name && length < sizeof folded.text - 1; name++)
-        if (!strchr("-_ \t", *name))
+        if (*name != '-' && *name != '_' && *name != ' ' && *name != '\t')
             folded.text[length++] = (char)tolower((unsigned char)*name);
     return folded;
+}
+
+static int first_letter(const char *key)
+{
+    while (*key == ' ')
+        key++;
+    return tolower((unsigned char)*key);
 }
 
 /* One letter added, dropped or changed, or two swapped. A slip rarely hits the first letter, and
@@ -47,14 +54,13 @@ static bool is_own_word(const char *key, const json_t *value)
 static rj_status correct_field(json_t *object, const char *name, const char *const *names,
                                size_t count, rj_error *error)
 {
-    letters wanted = fold(name);
     const char *key, *found = NULL, *slip = NULL;
     json_t *value;
     json_object_foreach(object, key, value)
     {
-        if (json_is_null(value) || tolower((unsigned char)key[strspn(key, " ")]) != *name)
+        if (json_is_null(value) || first_letter(key) != *name)
             continue;
-        letters given = fold(key);
+        letters wanted = fold(name), given = fold(key);
         if (strcmp(given.text, wanted.text) == 0) {
             if (found)
                 return rj_fail(error, RJ_INVALID_REQUEST,

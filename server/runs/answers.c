@@ -27,21 +27,22 @@ void rj_answer_error(const rj_sender *sender, rj_status status, const rj_error *
     sender->done(sender->context, status, NULL, false, error);
 }
 
-static void answer(const rj_sender *sender, rj_runs *runs, rj_run_view *view, bool resent)
+/* The run is on disk, and must not be reported as lost for want of a rank. */
+static void place_if_possible(rj_runs *runs, rj_run_view *view, bool followed)
 {
-    rj_error error = {0};
-    /* The run is on disk, and must not be reported as lost for want of a rank. */
-    if (rj_runs_place(runs, view, &error) != RJ_OK) {
+    rj_error ignored;
+    if (rj_runs_place(runs, view, followed, &ignored) != RJ_OK) {
         view->rank = 0;
         view->best = false;
     }
-    sender->done(sender->context, RJ_OK, view, resent, &error);
 }
 
 void rj_answer_now(const rj_sender *sender, const rj_attempt *attempt)
 {
+    rj_runs *runs = attempt->runs;
     rj_run_view view = {.run = attempt->run, .board = attempt->board};
-    answer(sender, attempt->runs, &view, false);
+    place_if_possible(runs, &view, !rj_store_follower_failed(runs->parts.store));
+    sender->done(sender->context, RJ_OK, &view, false, NULL);
 }
 
 static void end(waiter *self)
@@ -63,8 +64,9 @@ static void answer_or_wait(waiter *self)
         rj_agenda_wait(&self->errand, due < deadline ? due : deadline);
         return;
     }
-    answer(&self->sender, self->runs, &self->view,
-           self->resent || self->view.run.number != self->errand.key);
+    place_if_possible(self->runs, &self->view, false);
+    self->sender.done(self->sender.context, RJ_OK, &self->view,
+                      self->resent || self->view.run.number != self->errand.key, NULL);
     end(self);
 }
 

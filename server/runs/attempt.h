@@ -72,7 +72,7 @@ static inline bool rj_attempt_has_result(const rj_attempt *attempt)
 /* rj_runs_view, without the rank. */
 rj_status rj_runs_load(rj_runs *runs, const rj_viewer *viewer, int64_t number, rj_run_view *view,
                        rj_error *error);
-/* Fills a view's `rank` and `best`. */
-rj_status rj_runs_place(rj_runs *runs, rj_run_view *view, rj_error *error);
+/* Fills a view's `rank` and `best`. `followed` says that memory is known to have seen the run. */
+rj_status rj_runs_place(rj_runs *runs, rj_run_view *view, bool followed, rj_error *error);
 
 #endif

@@ -43,7 +43,8 @@ typedef struct {
 } rj_run_view;
 
 /* RJ_OK: `view` is a run on disk, in any status, and lasts for the call. Whether it was refused is
- * in view->run.code. Any other status: nothing was stored. It runs on a thread that may wait. */
+ * in view->run.code. Any other status: nothing was stored, and `error` says why. It should
+ * not wait, since other uploads may be answered after it on the same thread. */
 typedef void rj_upload_done(void *context, rj_status status, const rj_run_view *view, bool resent,
                             const rj_error *error);
 

@@ -2,9 +2,12 @@
  * upload or leaves it waiting, and the upload may be gone when it returns.
  *
  * The board's rules are applied twice. Before the run is played they save a worker from playing
- * what will be refused, or what is stored already. Inside the write they decide, since by then a
- * ban, a changed board or a twin of this upload may have come first. */
+ * what will be refused, or what is stored already, unless playing it costs less than asking. Inside
+ * the write they decide, since by then a ban, a changed board or a twin of this upload may have
+ * come first. */
 #include "server/base/clock.h"
+#include "server/boards/entries.h"
+#include "server/cores/kinds.h"
 #include "server/games/health.h"
 #include "server/runs/answers.h"
 #include "server/runs/backlog.h"
@@ -19,13 +22,20 @@
 #include <semaphore.h>
 #include <stdlib.h>
 
+enum {
+    FEW_FRAMES = 600 /* that a loaded game plays in about the time that a look-up takes */
+};
+
 typedef struct {
     rj_thread_work unpacking;
     rj_upload upload; /* its board is the attempt's, and its document is held until it is read */
     rj_sender sender;
     rj_attempt *attempt;
     rj_entry entry;
-    int64_t first; /* the run of which this is a resend, or 0 */
+    int64_t first;  /* the run of which this is a resend, or 0 */
+    rj_write write; /* of the finished run */
+    rj_status status;
+    rj_error error;
 } intake;
 
 /* ---- Inside a transaction ---- */
@@ -127,19 +137,15 @@ static void end_unstored(intake *work, rj_status status, const rj_error *error)
     free_intake(work);
 }
 
-static rj_status write_run(intake *work, rj_work how, rj_error *error)
+static rj_status write_pending(intake *work, rj_error *error)
 {
     rj_attempt *attempt = work->attempt;
-    rj_status status = rj_store_write(attempt->runs->parts.store, how, work, error);
+    rj_status status = rj_attempt_pack(attempt, error);
+    if (status == RJ_OK)
+        status = rj_store_write(attempt->runs->parts.store, store_pending, work, error);
     if (status == RJ_OK && !work->first)
         rj_quota_charge(attempt->runs, work->upload.address, attempt);
     return status;
-}
-
-static rj_status write_pending(intake *work, rj_error *error)
-{
-    rj_status status = rj_attempt_pack(work->attempt, error);
-    return status == RJ_OK ? write_run(work, store_pending, error) : status;
 }
 
 static void leave_for_later(intake *work)
@@ -181,29 +187,58 @@ static void hand_over(intake *work)
     rj_backlog_adopt(attempt);
 }
 
-static void judge(intake *work)
+/* Ends an upload whose job has ended, by work->status. */
+static void end_played(void *context)
 {
+    intake *work = context;
     rj_attempt *attempt = work->attempt;
     rj_run *run = &attempt->run;
-    rj_error error;
-    rj_status status =
-        rj_attempt_has_result(attempt) ? rj_verdict_prepare(attempt, &error) : RJ_GAME_UNAVAILABLE;
-    if (status == RJ_OK)
-        status = write_run(work, store_finished, &error);
-
-    if (status == RJ_GAME_UNAVAILABLE) {
+    if (work->status == RJ_GAME_UNAVAILABLE) {
         attempt->claim.lost += attempt->job.status == RJ_OVERLOADED;
         rj_state_forget_verdict(run);
         run->frames = attempt->replay.inputs.frames;
         run->inputs = attempt->as_sent;
         leave_for_later(work);
-    } else if (status != RJ_OK || work->first) {
-        end_unstored(work, status, &error);
+    } else if (work->status != RJ_OK || work->first) {
+        end_unstored(work, work->status, &work->error);
     } else {
+        rj_quota_charge(attempt->runs, work->upload.address, attempt);
         rj_verdict_announce(attempt);
         rj_answer_now(&work->sender, attempt);
         free_intake(work);
     }
+}
+
+/* The rest of the commit's uploads wait for this call, so an answer that needs the database is left
+ * to another thread. */
+static void end_written(void *context, rj_status status)
+{
+    intake *work = context;
+    rj_attempt *attempt = work->attempt;
+    const rj_runs_parts *parts = &attempt->runs->parts;
+    work->status = status;
+    if (status == RJ_OK && !work->first && !rj_store_follower_failed(parts->store) &&
+        rj_entries_stamp(parts->boards, &attempt->board, attempt->run.period) != 0) {
+        end_played(work);
+        return;
+    }
+    attempt->errand.step = end_played;
+    rj_agenda_wake(&attempt->errand);
+    rj_agenda_wait(&attempt->errand, INT64_MAX);
+}
+
+static void judge(intake *work)
+{
+    rj_attempt *attempt = work->attempt;
+    work->status = rj_attempt_has_result(attempt) ? rj_verdict_prepare(attempt, &work->error)
+                                                  : RJ_GAME_UNAVAILABLE;
+    if (work->status != RJ_OK) {
+        end_played(work);
+        return;
+    }
+    work->write = (rj_write){
+        .work = store_finished, .context = work, .error = &work->error, .done = end_written};
+    rj_store_start_write(attempt->runs->parts.store, &work->write);
 }
 
 /* ---- The way in ---- */
@@ -259,6 +294,24 @@ static rj_status describe_run(intake *work, rj_error *error)
     return rj_run_check_memory(run, error);
 }
 
+/* True for a run that is quicker to play than to look up, and that nothing in memory speaks
+ * against.
+ */
+static bool can_play_unchecked(intake *work)
+{
+    rj_attempt *attempt = work->attempt;
+    rj_runs *runs = attempt->runs;
+    rj_run *run = &attempt->run;
+    rj_error why;
+    if (run->frames > FEW_FRAMES || !rj_core_stays_loaded(attempt->game) || work->entry.has_ticket)
+        return false;
+    run->player = work->upload.player.number;
+    return rj_entry_check_open(&attempt->board, &why) == RJ_OK &&
+           rj_entry_check(runs->secret, &attempt->board, &attempt->game->spec, &work->entry, NULL,
+                          &attempt->replay, &run->period, &why) == RJ_OK &&
+           rj_quota_check(runs, work->upload.address, &why) == RJ_OK;
+}
+
 /* Goes on with an upload whose document has been read, with this `status`. */
 static void admit(intake *work, rj_status status, rj_error *error)
 {
@@ -268,10 +321,11 @@ static void admit(intake *work, rj_status status, rj_error *error)
     work->upload.document = NULL;
     if (status == RJ_OK)
         status = describe_run(work, error);
-    if (status == RJ_OK)
+    if (status == RJ_OK && !can_play_unchecked(work)) {
         status = rj_store_read(runs->parts.store, check_early, work, error);
-    if (status == RJ_OK && !work->first)
-        status = rj_quota_check(runs, work->upload.address, error);
+        if (status == RJ_OK && !work->first)
+            status = rj_quota_check(runs, work->upload.address, error);
+    }
 
     if (status != RJ_OK || work->first) {
         end_unstored(work, status, error);

@@ -43,12 +43,14 @@ static rj_status look(rj_db *db, void *context, rj_error *error)
     return work->replay ? rj_store_load_replay(db, run->number, work->replay, error) : RJ_OK;
 }
 
-rj_status rj_runs_place(rj_runs *runs, rj_run_view *view, rj_error *error)
+rj_status rj_runs_place(rj_runs *runs, rj_run_view *view, bool followed, rj_error *error)
 {
     const rj_run *run = &view->run;
     int64_t best = 0;
-    rj_status status = rj_boards_rank(runs->parts.boards, &view->board, run->period, run->player,
-                                      &view->rank, &best, error);
+    rj_status status = followed ? RJ_OK : rj_boards_catch_up(runs->parts.boards, error);
+    if (status == RJ_OK)
+        status = rj_boards_rank(runs->parts.boards, &view->board, run->period, run->player,
+                                &view->rank, &best, error);
     view->best = best == run->number && run->status == RJ_RUN_ACCEPTED;
     return status;
 }
@@ -64,7 +66,7 @@ rj_status rj_runs_view(rj_runs *runs, const rj_viewer *viewer, int64_t number, r
                        rj_error *error)
 {
     rj_status status = rj_runs_load(runs, viewer, number, view, error);
-    return status == RJ_OK ? rj_runs_place(runs, view, error) : status;
+    return status == RJ_OK ? rj_runs_place(runs, view, false, error) : status;
 }
 
 rj_status rj_runs_open_replay(rj_runs *runs, const rj_viewer *viewer, int64_t number,

@@ -7,8 +7,6 @@
 
 #include <pthread.h>
 
-typedef struct rj_write rj_write;
-
 struct rj_store {
     rj_site site;
     rj_secret secret;
@@ -17,7 +15,8 @@ struct rj_store {
     rj_write *first, *last; /* waiting for their turn */
     bool leading;           /* a thread is running a batch, and `writer` is its own */
     rj_db *writer;
-    rj_history history; /* as of this node's last commit; the leader's too */
+    rj_threads *leaders; /* for writes that have no thread of their own */
+    rj_history history;  /* as of this node's last commit; the leader's too */
 
     int acknowledged; /* the file that repeats `history`, or -1 */
     atomic_bool acknowledged_unsynced;

@@ -77,6 +77,8 @@ rj_status rj_store_open(const rj_store_options *options, rj_store **opened, rj_e
     };
 
     rj_status status = rj_site_open(options, true, &store->site, error);
+    if (status == RJ_OK && !(store->leaders = rj_threads_open(RJ_MAX_LEADER_THREADS)))
+        status = rj_fail_memory(error);
     if (status == RJ_OK && rj_store_shared(store) && options->data)
         status = rj_folder_make(options->data, 0700, error);
     if (status == RJ_OK)
@@ -97,6 +99,7 @@ void rj_store_close(rj_store *store)
 {
     if (!store)
         return;
+    rj_threads_close(store->leaders);
     rj_store_stop_watcher(store);
     for (unsigned i = 0; i < store->idle_count; i++)
         rj_db_close(store->idle[i]);

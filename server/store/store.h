@@ -7,6 +7,7 @@
 
 #include "common/base/buffer.h"
 #include "server/base/ids.h"
+#include "server/base/threads.h"
 
 typedef struct rj_store rj_store;
 typedef struct rj_db rj_db;
@@ -36,6 +37,25 @@ rj_status rj_store_read(rj_store *store, rj_work work, void *context, rj_error *
  * RJ_OK is undone. Writes that arrive together share a commit. Work never calls rj_store_read or
  * rj_store_write, and never waits. */
 rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error *error);
+
+/* A write for which no thread waits. The caller keeps it until `done` is called. */
+typedef struct rj_write {
+    rj_work work;
+    void *context;
+    rj_error *error;
+    /* Gets what rj_store_write would return. Those of one commit are called one after another, with
+     * no lock held, so it should not wait. */
+    void (*done)(void *context, rj_status status);
+
+    /* The store's own. */
+    rj_store *store;
+    rj_status status;
+    struct rj_write *next;
+    rj_thread_work errand;
+} rj_write;
+
+/* The caller holds no lock, since its thread is used for the commit if no other is under way. */
+void rj_store_start_write(rj_store *store, rj_write *write);
 
 /* Sets the follower, and runs it once. It is read work that runs, one call at a time, after each
  * commit of this node, within a second of another node's, and again soon after it has failed.

@@ -1,11 +1,11 @@
-/* Group commit, without a thread of its own.
+/* Group commit.
  *
- * A thread that wants to write joins a queue, unless nobody is leading. Then it leads: it opens a
- * transaction, runs its own work and then that of everyone who is waiting or arrives meanwhile,
- * commits, runs the follower, and wakes them all. Those who arrived during the commit have formed
- * the next batch, and the first of them is woken to lead it. A write that arrives alone is
- * committed on its caller's thread. Under load, each write sleeps once and one sync serves dozens.
- */
+ * A write joins a queue, unless nobody is leading. Then its thread leads: it opens a transaction,
+ * runs its own work and then that of every write that is waiting or arrives meanwhile, commits,
+ * runs the follower, and reports to them all. Those that arrived during the commit have formed the
+ * next batch. The first of them leads it, on its caller's thread if that is waiting, and otherwise
+ * on one of the store's. So a write that arrives alone is committed on its caller's thread, and
+ * under load one sync serves dozens. */
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/store/state.h"
@@ -13,17 +13,21 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <semaphore.h>
+#include <stddef.h>
 #include <unistd.h>
 
-struct rj_write {
-    rj_work work;
-    void *context;
-    rj_error *error;
-    rj_status status;
-    rj_write *next;
+/* A write without `done`, and the thread that waits for it. */
+typedef struct {
+    rj_write write;
     bool leads;
     sem_t woken; /* when it is done, or is to lead */
-};
+} sleeper;
+
+static sleeper *sleeper_of(rj_write *write)
+{
+    assert(!write->done);
+    return (sleeper *)write;
+}
 
 typedef struct {
     rj_write *writes[RJ_MAX_BATCH];
@@ -120,23 +124,86 @@ static void run_follower(rj_store *store)
     pthread_mutex_unlock(&store->follow_lock);
 }
 
+/* Calls `done` for a list of writes, each of which may be gone after that. */
+static void finish_all(rj_write *first)
+{
+    for (rj_write *write = first, *next; write; write = next) {
+        next = write->next;
+        write->done(write->context, write->status);
+    }
+}
+
+static rj_write *write_of(rj_thread_work *errand)
+{
+    return (rj_write *)((char *)errand - offsetof(rj_write, errand));
+}
+
+static void finish_errand(rj_thread_work *errand)
+{
+    finish_all(write_of(errand));
+}
+
+static void lead(rj_write *own);
+
+static void lead_errand(rj_thread_work *errand)
+{
+    lead(write_of(errand));
+}
+
+/* Where the system has no thread to give, this one must do. */
+static void run_elsewhere(rj_write *write, void (*run_errand)(rj_thread_work *))
+{
+    write->errand = (rj_thread_work){.run = run_errand};
+    if (!rj_threads_submit(write->store->leaders, &write->errand))
+        run_errand(&write->errand);
+}
+
 static void hand_over(rj_store *store)
 {
     pthread_mutex_lock(&store->write_lock);
     assert(store->leading);
     rj_write *next = store->first;
     store->leading = next != NULL;
-    if (next) {
-        store->first = next->next;
-        next->leads = true;
-    }
-    pthread_mutex_unlock(&store->write_lock);
     if (next)
-        sem_post(&next->woken);
+        store->first = next->next;
+    pthread_mutex_unlock(&store->write_lock);
+    if (next && next->done) {
+        run_elsewhere(next, lead_errand);
+    } else if (next) {
+        sleeper_of(next)->leads = true;
+        sem_post(&sleeper_of(next)->woken);
+    }
 }
 
-static void lead(rj_store *store, rj_write *own)
+/* Gives each write of the batch its outcome. `status` is the transaction's. */
+static void report(const batch *taken, rj_status status, const rj_error *error)
 {
+    bool may_hold_locks = !taken->writes[0]->done;
+    rj_write *unfinished = NULL, **last = &unfinished;
+    for (size_t i = 0; i < taken->count; i++) {
+        rj_write *write = taken->writes[i];
+        /* Refusals too: they may rest on a write that has been undone. */
+        if (status != RJ_OK) {
+            write->status = status;
+            *write->error = *error;
+        }
+        write->next = NULL;
+        if (write->done) {
+            *last = write;
+            last = &write->next;
+        } else if (i > 0) {
+            sem_post(&sleeper_of(write)->woken);
+        }
+    }
+    if (unfinished && may_hold_locks)
+        run_elsewhere(unfinished, finish_errand);
+    else
+        finish_all(unfinished);
+}
+
+static void lead(rj_write *own)
+{
+    rj_store *store = own->store;
     batch taken = {.writes = {own}, .count = 1};
     rj_error error;
     bool committed = false;
@@ -152,37 +219,41 @@ static void lead(rj_store *store, rj_write *own)
     if (committed)
         run_follower(store);
     hand_over(store);
+    report(&taken, status, &error);
+}
 
-    for (size_t i = 0; i < taken.count; i++) {
-        rj_write *write = taken.writes[i];
-        /* Refusals too: they may rest on a write that has been undone. */
-        if (status != RJ_OK) {
-            write->status = status;
-            *write->error = error;
-        }
-        if (i > 0)
-            sem_post(&write->woken);
+/* False if nobody was leading. Then the caller must. */
+static bool join_queue(rj_store *store, rj_write *write)
+{
+    write->store = store;
+    write->next = NULL;
+    pthread_mutex_lock(&store->write_lock);
+    bool waits = store->leading;
+    if (waits) {
+        *(store->first ? &store->last->next : &store->first) = write;
+        store->last = write;
     }
+    store->leading = true;
+    pthread_mutex_unlock(&store->write_lock);
+    return waits;
+}
+
+void rj_store_start_write(rj_store *store, rj_write *write)
+{
+    assert(write->done);
+    if (!join_queue(store, write))
+        lead(write);
 }
 
 rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error *error)
 {
-    rj_write write = {.work = work, .context = context, .error = error};
-    sem_init(&write.woken, 0, 0);
-
-    pthread_mutex_lock(&store->write_lock);
-    bool waits = store->leading;
-    if (waits) {
-        *(store->first ? &store->last->next : &store->first) = &write;
-        store->last = &write;
-    }
-    store->leading = true;
-    pthread_mutex_unlock(&store->write_lock);
-
-    while (waits && sem_wait(&write.woken) != 0)
+    sleeper self = {.write = {.work = work, .context = context, .error = error}};
+    sem_init(&self.woken, 0, 0);
+    bool waits = join_queue(store, &self.write);
+    while (waits && sem_wait(&self.woken) != 0)
         continue; /* a signal */
-    if (!waits || write.leads)
-        lead(store, &write);
-    sem_destroy(&write.woken);
-    return write.status;
+    if (!waits || self.leads)
+        lead(&self.write);
+    sem_destroy(&self.woken);
+    return self.write.status;
 }

@@ -70,6 +70,8 @@ static rj_status write_place(const rj_webhooks_parts *parts, const rj_message *m
     int64_t rank = 1, best = delivery->run;
     rj_status status = RJ_OK;
     if (delivery->event == RJ_HOOK_BEST)
+        status = rj_boards_catch_up(parts->boards, error);
+    if (delivery->event == RJ_HOOK_BEST && status == RJ_OK)
         status = rj_boards_rank(parts->boards, &message->board, delivery->period,
                                 message->player.number, &rank, &best, error);
     if (best == delivery->run)
