@@ -3,6 +3,7 @@
 #include "server/store/state.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -157,13 +158,39 @@ typedef struct {
     int64_t first, surprises;
 } writer;
 
+typedef struct {
+    int64_t number; /* first, for add_or_fail */
+    rj_status status;
+    sem_t done;
+} started_write;
+
+static void note_done(void *context, rj_status status)
+{
+    started_write *started = context;
+    started->status = status;
+    sem_post(&started->done);
+}
+
+/* Both ways of writing, so that each leads the other. */
+static rj_status write_either_way(int64_t number)
+{
+    rj_error error;
+    started_write started = {.number = number};
+    rj_write write = {.work = add_or_fail, .context = &started, .error = &error, .done = note_done};
+    if (number % 2 == 0)
+        return rj_store_write(store, add_or_fail, &number, &error);
+    sem_init(&started.done, 0, 0);
+    rj_store_start_write(store, &write);
+    sem_wait(&started.done);
+    sem_destroy(&started.done);
+    return started.status;
+}
+
 static void *write_many(void *context)
 {
-
     writer *self = context;
     for (int64_t number = self->first; number < self->first + WRITES; number++) {
-        rj_error error;
-        self->surprises += rj_store_write(store, add_or_fail, &number, &error) != fate_of(number);
+        self->surprises += write_either_way(number) != fate_of(number);
         self->surprises += followed[number] != (fate_of(number) == RJ_OK);
     }
     return NULL;
