@@ -50,14 +50,15 @@ void rj_api_reply_board(const rj_app *app, const rj_board *board, int64_t now, r
     rj_reply_header(reply, "ETag", tag);
 }
 
-static rj_status read_id(const rj_request *request, const char *name, const char **id,
-                         rj_error *error)
+/* An empty parameter counts as absent. */
+static rj_status read_text(const rj_request *request, const char *name, size_t most,
+                           const char **text, rj_error *error)
 {
-    *id = rj_request_query(request, name);
-    if (*id && !**id)
-        *id = NULL;
-    if (*id && strlen(*id) > RJ_MAX_ID)
-        return rj_fail(error, RJ_INVALID_REQUEST, "%s: is longer than any id", name);
+    *text = rj_request_query(request, name);
+    if (*text && !**text)
+        *text = NULL;
+    if (*text && strlen(*text) > most)
+        return rj_fail(error, RJ_INVALID_REQUEST, "%s: is longer than %zu bytes", name, most);
     return RJ_OK;
 }
 
@@ -66,11 +67,13 @@ rj_status rj_api_read_board_paging(const rj_request *request, rj_board_filter *f
 {
     *filter = (rj_board_filter){0};
     *limit = RJ_MAX_BOARD_LIST;
-    rj_status status = read_id(request, "game", &filter->game, error);
+    rj_status status = read_text(request, "game", RJ_MAX_ID, &filter->game, error);
     if (status == RJ_OK)
-        status = read_id(request, "levels", &filter->levels, error);
+        status = read_text(request, "levels", RJ_MAX_ID, &filter->levels, error);
     if (status == RJ_OK)
-        status = read_id(request, "cursor", &filter->after, error);
+        status = read_text(request, "search", RJ_MAX_TITLE, &filter->search, error);
+    if (status == RJ_OK)
+        status = read_text(request, "cursor", RJ_MAX_ID, &filter->after, error);
     if (status == RJ_OK && filter->after && rj_board_check_id(filter->after, error) != RJ_OK)
         status = rj_fail(error, RJ_INVALID_REQUEST, "cursor: it is not one that this list gave");
     if (status == RJ_OK)
@@ -83,6 +86,7 @@ rj_status rj_api_read_board_paging(const rj_request *request, rj_board_filter *f
 typedef struct {
     struct list_query {
         char game[RJ_MAX_ID + 1], levels[RJ_MAX_ID + 1], after[RJ_MAX_ID + 1], limit[24];
+        char search[RJ_MAX_TITLE + 1];
     } query;
     rj_page *page;
     uint64_t stamp;
@@ -140,6 +144,7 @@ static rj_page *find_list(const rj_app *app, const rj_board_filter *filter, int6
     struct list_query query = {0};
     rj_text_copy(query.game, sizeof query.game, filter->game ? filter->game : "");
     rj_text_copy(query.levels, sizeof query.levels, filter->levels ? filter->levels : "");
+    rj_text_copy(query.search, sizeof query.search, filter->search ? filter->search : "");
     rj_text_copy(query.after, sizeof query.after, filter->after ? filter->after : "");
     snprintf(query.limit, sizeof query.limit, "%d", (int)limit);
     size_t slot = crc32_z(0, (const Bytef *)&query, sizeof query) % RJ_COUNT(slots);

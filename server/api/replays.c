@@ -100,11 +100,11 @@ static rj_status check_entry(const board_search *search, const rj_board *board,
     return status;
 }
 
-static void write_if_taken(const rj_board *board, void *context)
+static bool write_if_taken(const rj_board *board, void *context)
 {
     const board_search *search = context;
-    if (board->closed || strcmp(board->game, search->game->spec.id) != 0)
-        return;
+    if (board->closed)
+        return true;
     rj_replay replay;
     rj_status status = check_entry(search, board, NULL, &replay);
     /* The ticket may be another player's, so it is used only where the board asks for one. */
@@ -112,13 +112,14 @@ static void write_if_taken(const rj_board *board, void *context)
     if (ticketed)
         status = check_entry(search, board, &search->ticket, &replay);
     if (status != RJ_OK)
-        return;
+        return true;
     rj_json_object(search->out, NULL);
     rj_json_text(search->out, "id", board->id);
     rj_replay_write_setup(&replay, search->out);
     if (ticketed)
         rj_api_write_id(search->app, search->out, "ticket", RJ_ID_TICKET, search->ticket.number);
     rj_json_end_object(search->out);
+    return true;
 }
 
 /* POST /v1/replays/boards: the open boards that would play a replay, each with the setup that it
@@ -143,7 +144,8 @@ rj_status rj_api_find_replay_boards(rj_app *app, const rj_request *request, rj_r
     if (status == RJ_OK) {
         rj_json_object(search.out, NULL);
         rj_json_array(search.out, "boards");
-        rj_boards_each(app->boards, write_if_taken, &search);
+        rj_boards_list(app->boards, &(rj_board_filter){.game = search.game->spec.id},
+                       write_if_taken, &search);
         rj_json_end_array(search.out);
         rj_json_end_object(search.out);
     }

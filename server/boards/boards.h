@@ -31,6 +31,7 @@ uint64_t rj_boards_stamp(rj_boards *boards);
 typedef struct {
     const char *game;
     const char *levels;       /* only the boards ID-N of this ID */
+    const char *search;       /* only those whose id or title has each of its words, in any case */
     const rj_buffer *numbers; /* only these, a rising array of int64_t, and overall boards */
     const char *after;        /* an id */
 } rj_board_filter;

@@ -1,15 +1,36 @@
 /* The list of boards in memory: packed, and sorted both by id and by number. In the order of ids,
  * numbers count as numbers, and all ids that begin with "level-" stand together. */
+#include "common/base/text.h"
 #include "server/boards/levels.h"
 #include "server/boards/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/uchar.h>
 
 enum {
     WORDS = sizeof(rj_board) / sizeof(uint64_t),
     STRETCH = 256 /* boards that are looked at before others get the lock */
 };
+
+static bool fold_case(UChar32 character, rj_buffer *out)
+{
+    uint8_t bytes[U8_MAX_LENGTH];
+    size_t size = 0;
+    UChar32 folded = u_foldCase(character, U_FOLD_CASE_DEFAULT);
+    if (folded == character)
+        return false;
+    U8_APPEND_UNSAFE(bytes, size, (uint32_t)folded);
+    rj_buffer_add(out, bytes, size);
+    return true;
+}
+
+/* Appends the text in one case of letters, and a space. */
+static void add_folded(rj_buffer *out, const char *text)
+{
+    rj_text_rewrite(out, text, strlen(text), fold_case);
+    rj_buffer_add_byte(out, ' ');
+}
 
 rj_packed_board *rj_board_pack(const rj_board *board)
 {
@@ -27,11 +48,17 @@ rj_packed_board *rj_board_pack(const rj_board *board)
         }
     memcpy(head.id, board->id, sizeof head.id);
     memcpy(head.game, board->game, sizeof head.game);
-    rj_packed_board *packed = malloc(sizeof head + count * sizeof words[0]);
+    rj_buffer names = {0};
+    add_folded(&names, board->id);
+    add_folded(&names, board->title);
+    rj_packed_board *packed =
+        names.failed ? NULL : malloc(sizeof head + count * sizeof words[0] + names.size + 1);
     if (packed) {
         *packed = head;
         memcpy(packed->words, words, count * sizeof words[0]);
+        packed->names = memcpy(packed->words + count, names.data, names.size + 1);
     }
+    rj_buffer_free(&names);
     return packed;
 }
 
@@ -216,10 +243,20 @@ int rj_compare_numbers(const void *left, const void *right)
     return (one > other) - (one < other);
 }
 
+/* Each of the words ends in a space. */
+static bool has_words(const char *names, const char *words)
+{
+    for (size_t length; *words; words += length + 1)
+        if (!memmem(names, strlen(names), words, length = strcspn(words, " ")))
+            return false;
+    return true;
+}
+
 static bool passes(const rj_board_filter *filter, const rj_packed_board *board)
 {
     const rj_buffer *numbers = filter->numbers;
     return (!filter->game || strcmp(board->game, filter->game) == 0) &&
+           (!filter->search || has_words(board->names, filter->search)) &&
            (!filter->levels || (!board->overall && rj_is_level(board->id, filter->levels))) &&
            (!numbers || board->overall ||
             bsearch(&board->number, rj_buffer_text(numbers), numbers->size / sizeof(int64_t),
@@ -254,10 +291,16 @@ void rj_boards_list(rj_boards *boards, const rj_board_filter *filter,
     rj_level_id last;
     rj_board board;
     bool found;
+    rj_buffer words = {0};
+    rj_board_filter folded = *filter;
+    if (filter->search)
+        add_folded(&words, filter->search);
+    folded.search = words.failed ? NULL : words.data;
     rj_text_copy(last.text, sizeof last.text, filter->after ? filter->after : "");
-    while (find_next(boards, filter, &last, &board, &found))
+    while (find_next(boards, &folded, &last, &board, &found))
         if (found && !visit(&board, context))
-            return;
+            break;
+    rj_buffer_free(&words);
 }
 
 void rj_boards_each(rj_boards *boards, void (*visit)(const rj_board *board, void *context),

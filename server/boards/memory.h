@@ -18,6 +18,7 @@ typedef struct {
     int64_t number, revision;
     char id[RJ_MAX_ID + 1], game[RJ_MAX_ID + 1];
     bool overall;
+    const char *names; /* its id and title in one case of letters, after the words */
     uint64_t present[(sizeof(rj_board) / 8 + 63) / 64]; /* a bit for each word that is not 0 */
     uint64_t words[];
 } rj_packed_board;

@@ -1,8 +1,8 @@
 // What several admin pages share.
-import { loadBoards } from "../lib/api.js";
+import { BoardPicker } from "../lib/board-picker.js";
 import { Confirm } from "../lib/confirm.js";
 import { number, words } from "../lib/format.js";
-import { useAction, useLoad, useShortcuts } from "../lib/hooks.js";
+import { useAction, useShortcuts } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
 import { PlayerLink, Problem, Select, Status, When } from "../lib/parts.js";
 import { navigate, path, withQuery } from "../lib/router.js";
@@ -56,13 +56,9 @@ export function Filter({ name, all, values, query }) {
 
 /** @param {{query: Query}} props */
 export function BoardFilter({ query }) {
-  const boards = useLoad(loadBoards, []).value ?? [];
-  return html`<${Filter}
-    name="board"
-    all="All boards"
-    values=${boards.map(({ id }) => id)}
-    query=${query}
-  />`;
+  const choose = (/** @type {string} */ board) =>
+    navigate(withQuery(location.pathname, { ...query, cursor: null, board }));
+  return html`<${BoardPicker} none="All boards" value=${query.board ?? ""} choose=${choose} />`;
 }
 
 /** @param {{list: string, filters: Query}} props */

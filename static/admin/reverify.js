@@ -1,15 +1,20 @@
 // Playing a board's runs again: first what would change, then, if asked, the change.
+import { loadGames } from "../lib/api.js";
+import { BoardPicker } from "../lib/board-picker.js";
 import { Confirm } from "../lib/confirm.js";
 import { counted } from "../lib/format.js";
 import { useAction, useLoad } from "../lib/hooks.js";
 import { Await, Heading, Problem, submitted } from "../lib/parts.js";
 import { navigate, path } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
-import { loadCatalogue } from "../pages/home.js";
 import { JobReport } from "./job.js";
 import { admin } from "./session.js";
 
-/** @typedef {import("./job.js").Job} Job */
+/**
+ * @typedef {import("./job.js").Job} Job
+ * @typedef {import("../lib/types.js").Board} Board
+ * @typedef {import("../lib/types.js").Game} Game
+ */
 
 /** @param {{board: string | null, version?: string | null, apply: boolean, preview?: string}} request */
 async function begin({ board, version, apply, preview }) {
@@ -22,29 +27,24 @@ async function begin({ board, version, apply, preview }) {
   navigate(path`/admin/reverify/${job.id}`);
 }
 
-/** @param {import("../pages/home.js").Catalogue} props */
-function Choose({ games, boards: all }) {
-  const boards = all.filter(({ overall }) => !overall);
-  const [id, setId] = useState(boards[0]?.id);
+/** @param {{games: Game[]}} props */
+function Choose({ games }) {
+  const [chosen, setChosen] = useState(/** @type {Board | undefined} */ (undefined));
   const action = useAction();
-  const versions = games.filter(
-    (game) => game.id === boards.find((board) => board.id === id)?.game,
-  );
-  const choose = (/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
-    setId(event.currentTarget.value);
+  const versions = games.filter(({ id }) => id === chosen?.game);
   return html`<form
     class="card"
-    onSubmit=${submitted(({ version }) =>
-      action.run(() => begin({ board: id, version, apply: false })),
+    onSubmit=${submitted(({ board, version }) =>
+      action.run(() => begin({ board, version, apply: false })),
     )}
   >
     <div class="row fields-row">
-      <label
-        >Board
-        <select value=${id} onChange=${choose}>
-          ${boards.map(({ id }) => html`<option value=${id}>${id}</option>`)}
-        </select></label
-      >
+      <${BoardPicker}
+        captioned
+        value=${chosen?.id ?? ""}
+        offers=${(/** @type {Board} */ { overall }) => !overall}
+        choose=${(/** @type {string} */ _, /** @type {Board} */ board) => setChosen(board)}
+      />
       <label
         >Under
         <select name="version">
@@ -92,8 +92,8 @@ function Apply({ job }) {
 }
 
 function Start() {
-  return html`<${Await} for=${useLoad(loadCatalogue, [])}>
-    ${(/** @type {object} */ catalogue) => html`<${Choose} ...${catalogue} />`}
+  return html`<${Await} for=${useLoad(loadGames, [])}>
+    ${(/** @type {Game[]} */ games) => html`<${Choose} games=${games} />`}
   <//>`;
 }
 

@@ -1,5 +1,6 @@
 // Webhooks: their settings, a test, and the log of their deliveries.
 import { orNothing } from "../lib/api.js";
+import { BoardPicker } from "../lib/board-picker.js";
 import { Confirm } from "../lib/confirm.js";
 import { number, relative, words } from "../lib/format.js";
 import { useAction, useLoad } from "../lib/hooks.js";
@@ -95,6 +96,17 @@ export function WebhooksPage() {
 }
 
 /** @param {{hook: Webhook | null}} props */
+function BoardField({ hook }) {
+  const [board, setBoard] = useState(hook?.board ?? "");
+  return html`<div>
+    <${BoardPicker} captioned none="Every board" value=${board} choose=${setBoard} />
+    <small class="fine"
+      >Scores on a board with private replays go out only if it is chosen here.</small
+    >
+  </div>`;
+}
+
+/** @param {{hook: Webhook | null}} props */
 function Fields({ hook }) {
   const events = hook?.events ?? ["record"];
   return html`<fieldset class="card settings">
@@ -118,12 +130,7 @@ function Fields({ hook }) {
         </select>
       </label>
       <${TextField} name="game" label="Game" value=${hook?.game} help="Empty for every game." />
-      <${TextField}
-        name="board"
-        label="Board"
-        value=${hook?.board}
-        help="Empty for every board. Scores on a board with private replays go out only if it is named here."
-      />
+      <${BoardField} hook=${hook} />
       <${CheckField} name="enabled" label="Enabled" checked=${hook?.enabled ?? true} />
     </fieldset>
     <fieldset class="card settings">

@@ -20,12 +20,7 @@ export function View({ id, query }) {
         ${board.closed ? "This board is closed." : "This game does not run in a browser."}
       </p>`;
     return html`<h1 class="unseen">Play ${board.title}</h1>
-      <${Chosen}
-        game=${game}
-        board=${board}
-        boards=${[board]}
-        guest=${query.guest || undefined}
-      />`;
+      <${Chosen} game=${game} board=${board} guest=${query.guest || undefined} />`;
   }
   return html`<${DelayedRuns} /><${Await} for=${loaded}>${show}<//>`;
 }

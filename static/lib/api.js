@@ -117,9 +117,14 @@ export function loadBoardPage(query = {}) {
   return api(withQuery("/v1/boards", query));
 }
 
-/** The first few thousand. */
-export async function loadBoards() {
-  return (await loadBoardPage()).boards;
+/**
+ * Those that still exist.
+ * @param {string[]} ids
+ * @returns {Promise<import("./types.js").Board[]>}
+ */
+export async function loadBoardsNamed(ids) {
+  const boards = await Promise.all(ids.map((id) => api(path`/v1/boards/${id}`).catch(orNothing)));
+  return boards.filter(Boolean);
 }
 
 /**

@@ -1,5 +1,6 @@
 // A replay file, dropped anywhere on the site or picked. The server reads it, as it would an
 // upload, and stores nothing until the person chooses to send it.
+import { BoardPicker } from "../lib/board-picker.js";
 import { useAction, useChanges, useListener, useLoad } from "../lib/hooks.js";
 import { identity } from "../lib/identity.js";
 import { outbox } from "../lib/outbox.js";
@@ -12,7 +13,10 @@ import { gamesOfFile, OwnFile } from "./own-file.js";
 import { obstacle, readFile } from "./readings.js";
 import { NameField, Verdict } from "./upload.js";
 
-/** @typedef {import("./readings.js").Reading} Reading */
+/**
+ * @typedef {import("./readings.js").Reading} Reading
+ * @typedef {import("./readings.js").Readings} Found
+ */
 
 const opened = Object.assign(new EventTarget(), {
   file: /** @type {File | undefined} */ (undefined),
@@ -47,8 +51,14 @@ export function useDrop() {
   return dragging;
 }
 
-/** @param {{reading: Reading, choices: Reading[], choose: (board: string) => void}} props */
-function Upload({ reading: { source, board, ticket }, choices, choose }) {
+/**
+ * @param {object} props
+ * @param {Reading} props.reading
+ * @param {Reading[]} props.choices
+ * @param {Found["unread"]} props.unread
+ * @param {(board: string) => void} props.choose
+ */
+function Upload({ reading: { source, board, ticket }, choices, unread, choose }) {
   const action = useAction();
   const [parcel, setParcel] = useState(
     /** @type {import("../lib/outbox.js").Parcel | undefined} */ (undefined),
@@ -60,17 +70,24 @@ function Upload({ reading: { source, board, ticket }, choices, choose }) {
       setParcel(outbox.post(fields.board, { ...source.replay, ticket }));
     }),
   );
-  const change = (/** @type {{currentTarget: HTMLSelectElement}} */ event) =>
-    choose(event.currentTarget.value);
+  const boards = choices.map(({ board }) => board);
+  const offers = (/** @type {{id: string}} */ { id }) =>
+    unread.has(id) || boards.some((board) => board?.id === id);
+  // The file is read again for a board that it has not been read for.
+  const pick = (/** @type {string} */ id) =>
+    unread.has(id) ? navigate(withQuery("/viewer", { board: id })) : choose(id);
   return html`<h2>Send it to a board</h2>
     <form class="card" onSubmit=${send}>
       <div class="row fields-row">
-        <label
-          >Board
-          <select name="board" value=${board?.id} onChange=${change}>
-            ${choices.map(({ board }) => html`<option value=${board?.id}>${board?.title}</option>`)}
-          </select></label
-        >
+        <${BoardPicker}
+          captioned
+          by="title"
+          value=${board?.id}
+          boards=${boards}
+          more=${unread.size > 0}
+          offers=${offers}
+          choose=${pick}
+        />
         <${NameField} />
         <button class="primary" aria-disabled=${action.busy}>Upload</button>
       </div>
@@ -79,8 +96,8 @@ function Upload({ reading: { source, board, ticket }, choices, choose }) {
     </form>`;
 }
 
-/** @param {{readings: Reading[]}} props */
-function Readings({ readings }) {
+/** @param {Found} props */
+function Readings({ readings, unread }) {
   const [chosen, choose] = useState("");
   const choices = readings.filter((reading) => !obstacle(reading));
   const reading = choices.find(({ board }) => board?.id === chosen) ?? choices[0] ?? readings[0];
@@ -96,7 +113,12 @@ function Readings({ readings }) {
     <${source.replay.file ? OwnFile : Viewer} source=${source} assumed=${assumed} />
     ${
       choices.length > 0
-        ? html`<${Upload} reading=${reading} choices=${choices} choose=${choose} />`
+        ? html`<${Upload}
+            reading=${reading}
+            choices=${choices}
+            unread=${unread}
+            choose=${choose}
+          />`
         : html`<p class="note warn obstacle">${obstacle(reading)}</p>`
     }`;
 }
@@ -116,7 +138,7 @@ function OpenFile({ file, catalogue: { games, boards }, from }) {
     preferred.find(({ game }) => likely.includes(game))?.game ?? likely[0],
   );
   const loaded = useLoad(() => readFile(file, game, { games, boards: preferred }), [game]);
-  const named = loaded.value?.[0].source.game.id ?? game;
+  const named = loaded.value?.readings[0].source.game.id ?? game;
   return html`${
       ids.length > 1 &&
       named === game &&
@@ -131,7 +153,7 @@ function OpenFile({ file, catalogue: { games, boards }, from }) {
       </p>`
     }
     <${Await} for=${loaded}>
-      ${(/** @type {Reading[]} */ readings) => html`<${Readings} readings=${readings} />`}
+      ${(/** @type {Found} */ found) => html`<${Readings} ...${found} />`}
     <//>`;
 }
 
@@ -139,7 +161,7 @@ function OpenFile({ file, catalogue: { games, boards }, from }) {
 export function FilePage({ query }) {
   useChanges(opened);
   const { file } = opened;
-  const catalogue = useLoad(async () => file && loadCatalogue(), [file]);
+  const catalogue = useLoad(async () => file && loadCatalogue(), [file, query.board]);
   /** @param {{currentTarget: HTMLInputElement}} event */
   function pick({ currentTarget }) {
     open(currentTarget.files?.[0]);

@@ -1,13 +1,12 @@
 // The front page and a game's page: boards, each with its leaders.
 import { canPlay } from "../engine/machine.js";
 import {
-  api,
   findGame,
   loadBest,
   loadBoardPage,
+  loadBoardsNamed,
   loadEntries,
   loadGames,
-  orNothing,
 } from "../lib/api.js";
 import { GameLink } from "../lib/brand.js";
 import { boardRules, counted, metricValue, words } from "../lib/format.js";
@@ -65,8 +64,7 @@ export async function loadCatalogue(wanted = new URLSearchParams(location.search
   );
   const boards = pages.flatMap((page) => page.boards);
   const missing = [...new Set(wanted)].filter((id) => !boards.some((board) => board.id === id));
-  const more = await Promise.all(missing.map((id) => api(path`/v1/boards/${id}`).catch(orNothing)));
-  return { games, boards: inOrder([...boards, ...more.filter(Boolean)]) };
+  return { games, boards: inOrder([...boards, ...(await loadBoardsNamed(missing))]) };
 }
 
 /** The same, without the sample games where the studio has its own. */

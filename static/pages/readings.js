@@ -2,13 +2,15 @@
 // sent to, so it has a reading for each board that would take it.
 import { readInputs } from "../engine/inputs.js";
 import { openToPlay } from "../engine/machine.js";
-import { api, ApiError, findGame, watchable } from "../lib/api.js";
+import { api, ApiError, findGame, loadBoardsNamed, watchable } from "../lib/api.js";
 import { withQuery } from "../lib/router.js";
 import { gamesOfFile, readOwnFile } from "./own-file.js";
 
 // How many frames are played in all to learn how a file's readings end: about five hours' worth.
 const TRIAL_FRAMES = 1_000_000;
 const TRIALS = 100;
+// Boards that would take the file, and are loaded although the catalogue lacks them.
+const EXTRA_BOARDS = 12;
 
 /**
  * @typedef {import("../lib/types.js").Watchable} Watchable
@@ -22,6 +24,9 @@ const TRIALS = 100;
  * @property {Board} [board] none if no board would take the file
  * @property {string} [ticket] the file's own, where the board requires it
  * @property {State} [ending] known only where the game has a core
+ *
+ * @typedef {{board: Board, ticket?: string, setup: Setup}} Fit
+ * @typedef {{readings: Reading[], unread: Set<string>}} Readings `unread`: more boards that it fits
  */
 
 /**
@@ -36,24 +41,30 @@ function once(made, key, make) {
 }
 
 /**
- * The boards that would take a body, in the catalogue's order.
+ * The boards that would take a body, in the catalogue's order. Of very many, some are only named.
  * @param {Blob | object} body
  * @param {string} game for a body that names none
  * @param {Board[]} boards
+ * @returns {Promise<{fits: Fit[], unread: Set<string>}>}
  */
 async function findBoards(body, game, boards) {
   /** @type {{boards: (Setup & {id: string, ticket?: string})[]}} */
   const found = await api(withQuery("/v1/replays/boards", { game }), { method: "POST", body });
   const byId = new Map(found.boards.map(({ id, ...fit }) => [id, fit]));
-  return boards.flatMap((board) => {
+  const unread = new Set(byId.keys());
+  for (const { id } of boards) unread.delete(id);
+  const extra = await loadBoardsNamed([...unread].slice(0, EXTRA_BOARDS));
+  for (const { id } of extra) unread.delete(id);
+  const fits = [...boards, ...extra].flatMap((board) => {
     const fit = byId.get(board.id);
     if (!fit) return [];
     const { ticket, ...setup } = fit;
     return [{ board, ticket, setup }];
   });
+  return { fits, unread };
 }
 
-/** @type {(file: File, game: string, catalogue: Catalogue) => Promise<Reading[]>} */
+/** @type {(file: File, game: string, catalogue: Catalogue) => Promise<Readings>} */
 async function readReplay(file, game, { games, boards }) {
   /** @param {Record<string, string>} query */
   const convert = (query) =>
@@ -64,8 +75,10 @@ async function readReplay(file, game, { games, boards }) {
     throw error;
   }
   const [replays, sources] = [new Map(), new Map()];
+  /** @type {Reading[]} */
   const readings = [];
-  for (const { board, ticket, setup } of await findBoards(file, game, boards)) {
+  const { fits, unread } = await findBoards(file, game, boards);
+  for (const { board, ticket, setup } of fits) {
     const replay = await once(replays, `${setup.version} ${setup.players}`, () =>
       convert({ board: board.id }).catch(unreadable),
     );
@@ -74,7 +87,8 @@ async function readReplay(file, game, { games, boards }) {
     const make = () => ({ game: version, replay: { ...replay, ...setup } });
     readings.push({ board, ticket, source: once(sources, JSON.stringify(setup), make) });
   }
-  return readings.length > 0 ? readings : [{ source: await watchable(convert({ game })) }];
+  if (readings.length === 0) readings.push({ source: await watchable(convert({ game })) });
+  return { readings, unread };
 }
 
 /** How a replay ends, or nothing if its core breaks. @param {Watchable} source */
@@ -118,12 +132,12 @@ export function obstacle({ board, ending, source: { replay } }) {
 }
 
 /**
- * Never none. Where some readings reach the score that the file claims, those that miss it are
+ * At least one reading. Where some reach the score that the file claims, those that miss it are
  * left out.
  * @param {File} file
  * @param {string} game for a file that names none
  * @param {Catalogue} catalogue its boards in order of preference
- * @returns {Promise<Reading[]>}
+ * @returns {Promise<Readings>}
  */
 export async function readFile(file, game, catalogue) {
   await file
@@ -136,10 +150,11 @@ export async function readFile(file, game, catalogue) {
   const owner = gamesOfFile(file, catalogue.games).find(({ id }) => id === game);
   if (owner) {
     const source = await readOwnFile(file, owner);
-    const found = await findBoards({}, owner.id, catalogue.boards);
-    return found.length > 0 ? found.map(({ board }) => ({ board, source })) : [{ source }];
+    const { fits, unread } = await findBoards({}, owner.id, catalogue.boards);
+    const readings = fits.length > 0 ? fits.map(({ board }) => ({ board, source })) : [{ source }];
+    return { readings, unread };
   }
-  const readings = await readReplay(file, game, catalogue).catch((error) => {
+  const { readings, unread } = await readReplay(file, game, catalogue).catch((error) => {
     // The file is the whole request, so what cannot be read is the file.
     throw error.code === "invalid_request"
       ? new ApiError({ status: error.status, code: "invalid_replay", detail: error.detail })
@@ -148,6 +163,7 @@ export async function readFile(file, game, catalogue) {
   if (readings[0].board) await learnEndings(readings);
   /** @param {Reading} reading */
   const holds = ({ ending, source }) => ending && ending.score === source.replay.score;
-  if (!readings.some(holds)) return readings;
-  return [...readings.filter(holds), ...readings.filter(({ ending }) => !ending)];
+  if (!readings.some(holds)) return { readings, unread };
+  const untried = readings.filter(({ ending }) => !ending);
+  return { readings: [...readings.filter(holds), ...untried], unread };
 }

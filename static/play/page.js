@@ -1,11 +1,12 @@
 // Play: choose a board, play, and see the run verified and ranked.
 import { canPlay } from "../engine/machine.js";
 import { findGame, loadEntries } from "../lib/api.js";
+import { BoardPicker } from "../lib/board-picker.js";
 import { boardRules, metricValue } from "../lib/format.js";
 import { useAction, useChanges, useLoad, useTitle } from "../lib/hooks.js";
 import { identity } from "../lib/identity.js";
 import { outbox } from "../lib/outbox.js";
-import { Await, Check, Heading, Problem, Select } from "../lib/parts.js";
+import { Await, Check, Heading, Problem } from "../lib/parts.js";
 import { navigate, path, useLeaveGuard, withQuery } from "../lib/router.js";
 import { recall, remember, saveFile, storageLasts } from "../lib/storage.js";
 import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
@@ -26,7 +27,8 @@ const LEAVING = "Your run is not finished. Leave, and lose it?";
  * @typedef {import("../lib/types.js").Board} Board
  * @typedef {import("../lib/types.js").Game} Game
  * @typedef {Awaited<ReturnType<typeof startRanked>>} Ranked
- * @typedef {{game: Game, board: Board, boards: Board[], guest?: string}} Choice
+ * @typedef {{boards: Board[], offers: (board: Board) => unknown}} Others
+ * @typedef {{game: Game, board: Board, others?: Others, guest?: string}} Choice
  */
 
 /** @param {Board} board */
@@ -58,7 +60,7 @@ function SaveButton({ ranked: { session, replay } }) {
 }
 
 /** @param {Choice} props */
-function Standings({ game, board, boards, guest }) {
+function Standings({ game, board, others, guest }) {
   useChanges(outbox);
   const leaders = useLoad(() => loadEntries(board.id, { limit: LEADERS }), [board]);
   const answers = useRef(outbox.answers);
@@ -73,12 +75,11 @@ function Standings({ game, board, boards, guest }) {
     redraw({});
   }
   return html`<div class="card stack">
-    <${Select}
-      name="Board"
-      value=${board.id}
-      options=${boards.map(({ id, title }) => [id, title])}
-      choose=${choose}
-    />
+    ${
+      others
+        ? html`<${BoardPicker} ...${others} by="title" value=${board.id} choose=${choose} />`
+        : html`<b><bdi>${board.title}</bdi></b>`
+    }
     <p class="fine">${boardRules(board).join(" · ")}</p>
     <${Leaders}
       entries=${leaders.value?.entries ?? []}
@@ -192,7 +193,8 @@ export function PlayPage({ query }) {
   function show({ games, boards: all }) {
     const gameOf = (/** @type {Board} */ board) =>
       findGame(games, board.game, board.default_version);
-    const boards = all.filter((board) => !board.closed && canPlay(gameOf(board)));
+    const offers = (/** @type {Board} */ board) => !board.closed && canPlay(gameOf(board));
+    const boards = all.filter(offers);
     const board = query.board ? boards.find(({ id }) => id === query.board) : boards[0];
     if (board)
       return html`<h1 class="unseen">Play ${board.title}</h1>
@@ -200,7 +202,7 @@ export function PlayPage({ query }) {
           key=${board.id}
           game=${gameOf(board)}
           board=${board}
-          boards=${boards}
+          others=${{ boards, offers }}
           guest=${query.guest || undefined}
         />`;
     return html`<${Heading} title="Play" />
@@ -212,5 +214,6 @@ export function PlayPage({ query }) {
         }
       </p>`;
   }
-  return html`<${Await} for=${useLoad(listed ? loadListed : loadCatalogue, [listed])}>${show}<//>`;
+  const loaded = useLoad(listed ? loadListed : loadCatalogue, [query.board]);
+  return html`<${Await} for=${loaded}>${show}<//>`;
 }

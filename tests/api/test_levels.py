@@ -54,13 +54,16 @@ def test_one_declaration_makes_a_board_for_each_level(server):
 
     assert all(id.startswith("shmup") for id in ids(server, game="shmup"))
     assert ids(server, game="none") == []
+    server.put_board("first", game="tally", title="Étape d'hiver")
+    assert ids(server, search=" LAP  10 ") == ["lap-10"] and ids(server, search="%") == []
+    assert ids(server, search="fin") == ["lap-12"] and ids(server, search="éTAPE") == ["first"]
     seen, cursor = [], ""
     while cursor is not None:
         page = server.get("/v1/boards", query={"game": "tally", "limit": 5, "cursor": cursor}).json
         seen += [board["id"] for board in page["boards"]]
         cursor = page["next"]
     assert seen == ids(server, game="tally") and set(seen) >= {*laps, "tour"}
-    for query in {"limit": 0}, {"limit": 4097}, {"cursor": "a b"}:
+    for query in {"limit": 0}, {"limit": 4097}, {"cursor": "a b"}, {"search": "a" * 201}:
         server.get("/v1/boards", query=query).expect(400, "invalid_request")
 
 

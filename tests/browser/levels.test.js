@@ -121,3 +121,51 @@ test("a release shows times, players and failures, and then does what it showed"
   await page.goto(`${site.url}/boards/tour`);
   await shows(cells(page, "Entries", 3), "0:02.50", "0:00.50");
 });
+
+test("of very many boards, any can be found wherever one is chosen", async (t) => {
+  const manifest = {
+    id: "keys",
+    version: "1",
+    buttons: ["Space"],
+    start: [{ name: "level", min: 1, max: 1100, default: 1 }],
+    web: { score: "0", over: "false" },
+    boards: { cave: { each: "level", title: "Höhle" } },
+  };
+  site.writeGame(manifest, { "index.html": "<!doctype html><title>Keys</title>" });
+  await site.request("POST", "/v1/admin/games/reload", {});
+  const page = await openAdmin(t, "/admin/runs");
+  const list = page.getByRole("combobox", { name: "Board", exact: true });
+  const search = page.getByLabel("Search the boards");
+  const chosen = (id) =>
+    until(
+      () => list.inputValue(),
+      (value) => value === id,
+    );
+
+  await search.fill("HÖHLE 1099");
+  await shows(list.locator("option"), "All boards", "cave-1099");
+  await list.selectOption("cave-1099");
+  await page.waitForURL(/board=cave-1099/);
+  for (const path of ["/admin/reverify", "/admin/webhooks/new", "/play?board=cave-1"]) {
+    await page.goto(site.url + path);
+    await search.fill("1098");
+    await search.press("Enter");
+    await chosen("cave-1098");
+  }
+
+  const replay = { game: "keys", seed: 1, score: 0, encoding: "rle", inputs: "5:0" };
+  const drop = (start) =>
+    page.getByLabel("Open a replay").setInputFiles({
+      name: "run.json",
+      mimeType: "application/json",
+      buffer: Buffer.from(JSON.stringify({ ...replay, start })),
+    });
+  await page.goto(`${site.url}/viewer`);
+  await drop({ level: 1097 });
+  await chosen("cave-1097");
+  await drop({});
+  await chosen("cave-1");
+  await search.fill("1096");
+  await search.press("Enter");
+  await chosen("cave-1096");
+});

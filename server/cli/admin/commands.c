@@ -21,7 +21,8 @@ static const rj_option board_settings[] = {
     {"file", "FILE", "a JSON object of settings, which NAME=VALUE overrides"},
     {"delete-runs", NULL, "go ahead, though a lower keep deletes runs"}, JSON, {0}};
 static const rj_option boards[] = {
-    {"game", "GAME", "only this game's"}, {"levels", "ID", "only the boards ID-N"}, PAGES, JSON, {0}};
+    {"game", "GAME", "only this game's"}, {"levels", "ID", "only the boards ID-N"},
+    {"search", "WORDS", "only those with these in their id or title"}, PAGES, JSON, {0}};
 static const rj_option runs[] = {
     {"status", "STATUS", "pending, accepted, held, rejected, failed or removed"},
     {"flag", "CODE", "only those with this flag"}, BOARD, PLAYER, PAGES, CSV, JSON, {0}};
