@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* The caller releases the settings. A PUT that says nothing of `delete_runs` is not asked. */
+/* The caller releases the settings. */
 static rj_status read_edit(const rj_request *request, rj_board_edit *edit, rj_error *error)
 {
     const char *deleting = rj_request_query(request, "delete_runs");
@@ -14,13 +14,8 @@ static rj_status read_edit(const rj_request *request, rj_board_edit *edit, rj_er
     edit->partial = strcmp(request->method, "PATCH") == 0;
     edit->if_match = rj_request_header(request, "If-Match");
     edit->only_new = none_match && strcmp(none_match, "*") == 0;
-    if (!deleting)
-        edit->trim = edit->partial ? RJ_TRIM_REFUSE : RJ_TRIM_LATER;
-    else if (strcmp(deleting, "true") == 0)
-        edit->trim = RJ_TRIM_NOW;
-    else if (strcmp(deleting, "false") == 0)
-        edit->trim = RJ_TRIM_REFUSE;
-    else
+    edit->delete_runs = deleting && strcmp(deleting, "true") == 0;
+    if (deleting && !edit->delete_runs && strcmp(deleting, "false") != 0)
         return rj_fail(error, RJ_INVALID_REQUEST, "delete_runs: must be true or false");
     json_t *settings = NULL;
     rj_status status = rj_request_document(request, &settings, error);

@@ -172,7 +172,7 @@ static rj_status rehearse(rj_db *db, void *context, rj_error *error)
 {
     editing *work = context;
     rj_status status = prepare(db, work, error);
-    if (status == RJ_OK && work->edit->trim == RJ_TRIM_REFUSE && lowers_keep(work))
+    if (status == RJ_OK && !work->edit->delete_runs && lowers_keep(work))
         work->result->doomed_runs += rj_store_count_runs_beyond(
             db, work->before.number, work->board.unranked, work->board.keep);
     return status;
@@ -196,7 +196,7 @@ static rj_status store_prepared(rj_db *db, editing *work, rj_error *error)
     if (work->before.number == 0)
         return rj_board_add(db, &work->board, deed, error);
     rj_status status = replace(db, &work->before, &work->board, work->new_rules, deed, error);
-    if (status == RJ_OK && work->edit->trim == RJ_TRIM_NOW && work->board.keep != 0)
+    if (status == RJ_OK && work->edit->delete_runs && work->board.keep != 0)
         status = rj_chore_start(db, RJ_CHORE_TRIM_BOARD, work->board.number, INT64_MAX, error);
     return status;
 }
@@ -216,7 +216,7 @@ rj_status rj_boards_save(rj_boards *boards, const rj_board_edit *edit, rj_board 
     if (status == RJ_OK && rj_field(edit->settings, "each"))
         status = rj_fail(error, RJ_INVALID_REQUEST,
                          "each: use `admin put-levels`, or PUT /v1/admin/levels/%s", edit->id);
-    if (status == RJ_OK && edit->trim == RJ_TRIM_REFUSE)
+    if (status == RJ_OK && !edit->delete_runs)
         status = rj_store_read(boards->store, rehearse, &work, error);
     if (status == RJ_OK)
         status = refuse_deleting(&work, error);
@@ -228,7 +228,7 @@ rj_status rj_boards_save(rj_boards *boards, const rj_board_edit *edit, rj_board 
     result->created = work.before.number == 0;
     if (!result->created)
         rj_chore_finish(boards->store, RJ_CHORE_RANK_BOARD, work.board.number, CHORE_WAIT);
-    if (edit->trim == RJ_TRIM_NOW)
+    if (edit->delete_runs)
         rj_chore_finish(boards->store, RJ_CHORE_TRIM_BOARD, work.board.number, CHORE_WAIT);
     /* Memory adds what an overall board has from its levels. */
     if (work.board.overall.by == RJ_NOT_OVERALL || !rj_boards_peek(boards, edit->id, board))

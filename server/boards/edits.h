@@ -19,11 +19,7 @@ typedef struct {
     bool partial;         /* they name only what is to change */
     const char *if_match; /* unless NULL: "*", or text that holds the board's tag */
     bool only_new;
-    enum {
-        RJ_TRIM_LATER,  /* runs beyond a lower `keep` go as their players post again */
-        RJ_TRIM_REFUSE, /* RJ_WOULD_DELETE, if there are any */
-        RJ_TRIM_NOW
-    } trim;
+    bool delete_runs; /* those beyond a lower `keep`; else RJ_WOULD_DELETE, if there are any */
     const rj_deed *deed;
 } rj_board_edit;
 

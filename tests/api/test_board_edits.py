@@ -73,6 +73,7 @@ def test_a_lower_keep_says_how_many_runs_would_go(tally_server):
 
     patch(board, keep=70).expect(200)
     assert patch(board, keep=2).expect(409, "would_delete_runs").json["runs"] == 68
+    assert board.put(keep=2).expect(409, "would_delete_runs").json["runs"] == 68
     assert board.get()["keep"] == 70 and len(scores()) == 71
     patch(board, query={"delete_runs": "true"}, keep=2).expect(200)
     wait_until(lambda: scores() == [5, 69, 68])

@@ -126,12 +126,12 @@ def run_all(server: Server, runs: int) -> list[bool]:
     def admin(method: str, path: str, status: int = 200) -> Callable[[], object]:
         return lambda: server.admin(method, path).expect(status)
 
-    def put(**settings: object) -> Callable[[], object]:
-        return lambda: table.put(reset="daily", outcomes=["playing", "won"], order="asc",
-                                 tiebreak={"metric": "frames"}, **settings).expect(200)
+    def reorder() -> None:
+        table.put(reset="daily", outcomes=["playing", "won"], order="asc",
+                  tiebreak={"metric": "frames"}).expect(200)
 
     def lower_keep() -> None:
-        put(keep=1)()
+        server.admin("PATCH", "/boards/daily?delete_runs=true", {"keep": 1}).expect(200)
         for score in range(20):
             table.add(regular, score + 10)
 
@@ -143,7 +143,7 @@ def run_all(server: Server, runs: int) -> list[bool]:
                                                    token=regular["token"]).expect(200)),
         ("ban", "daily", admin("POST", f"{player}/ban")),
         ("unban", "daily", admin("POST", f"{player}/unban")),
-        ("order and tiebreak", "daily", put()),
+        ("order and tiebreak", "daily", reorder),
         ("lower keep", "daily", lower_keep),
         ("erase", "daily", admin("DELETE", player, 204)),
     ]]
