@@ -147,6 +147,10 @@
 #define RJ_FAILED_RUN_DAYS 366          /* that a run which could not be played is kept */
 #define RJ_MAX_DIVERGED_RUNS 5000 /* the newest of a board's version, searched for those places */
 #define RJ_MAX_DIVERGENCES 50           /* places listed for each version: the most frequent */
+#define RJ_REFUSAL_SAVE_MS 10000 /* between writes of the counts of refused uploads */
+#define RJ_MAX_UNSAVED_REFUSALS 256 /* such counts between two writes: one short write */
+#define RJ_KEPT_REFUSALS 1000       /* such counts stored, the latest: one reply */
+#define RJ_REFUSAL_DAYS 30          /* that such a count lasts after its last upload */
 #define RJ_SWEEP_MS 60000               /* between looks for what has been kept long enough */
 #define RJ_SWEEP_BATCH 256 /* rows deleted in one write, so that uploads go on between */
 
@@ -173,6 +177,7 @@
 #define RJ_MAX_TOP_PAGE_ENTRIES 100     /* in such a page: 35 KB */
 #define RJ_MAX_NAME_BYTES 256           /* in a player's name: 64 characters of any script */
 #define RJ_MAX_SKELETON_BYTES 512       /* in the form by which names are compared */
+#define RJ_MAX_NAME_INDEXING_MS 2000    /* that one search spends on the index of names */
 #define RJ_MAX_EXTERNAL_ID 256          /* bytes in a studio's own id for a player */
 #define RJ_MAX_DEVICES 64               /* tokens of one player; one more ends the least used */
 #define RJ_MAX_DEVICE_NAME 100          /* bytes in what a device calls itself */

@@ -6,6 +6,7 @@
 #include "server/players/accounts.h"
 #include "server/players/merges.h"
 #include "server/players/names.h"
+#include "server/players/search.h"
 
 #include <string.h>
 
@@ -53,12 +54,19 @@ rj_status rj_api_admin_find_players(rj_app *app, const rj_request *request, rj_r
     rj_status status = read_filter(app, request, &like, &filter, &reply->error);
     if (status != RJ_OK)
         return status;
+    const char *text = rj_request_query(request, "search");
+    bool searches = text && text[0];
+    if (searches && (filter.like || filter.external_id))
+        return rj_fail(&reply->error, RJ_INVALID_REQUEST,
+                       "search: give it without `name` and `external_id`");
 
     listing list = {.app = app, .out = out, .room = filter.limit};
     filter.limit++; /* one more tells whether there is a next page */
     rj_json_object(out, NULL);
     rj_json_array(out, "players");
-    status = rj_players_search(app->store, &filter, list_player, &list, &reply->error);
+    status = searches ? rj_players_search_text(app->store, text, &filter, list_player, &list,
+                                               &reply->error)
+                      : rj_players_search(app->store, &filter, list_player, &list, &reply->error);
     rj_json_end_array(out);
     rj_api_write_id(app, out, "next", RJ_ID_PLAYER, list.more ? list.last : 0);
     rj_json_end_object(out);

@@ -90,7 +90,7 @@ rj_api_handler rj_api_list_boards, rj_api_get_board, rj_api_list_periods, rj_api
 rj_api_quick rj_api_list_entries_quick;
 /* board_edits.c, player_entries.c, reverify.c */
 rj_api_handler rj_api_save_levels, rj_api_delete_levels, rj_api_player_entries,
-    rj_api_start_release;
+    rj_api_start_release, rj_api_list_jobs;
 /* players.c, admin_players.c */
 rj_api_handler rj_api_register, rj_api_get_player, rj_api_player_runs, rj_api_rename,
     rj_api_new_token, rj_api_erase, rj_api_admin_find_players, rj_api_admin_vouch,

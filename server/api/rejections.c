@@ -1,7 +1,10 @@
 /* Rejections by version, and by where the hashes diverge. Many players who diverge at the same
- * frame have met a fault in the game; a cheat diverges alone. */
+ * frame have met a fault in the game; a cheat diverges alone. Beside them, the uploads that
+ * were refused before they were played. */
 #include "server/api/api.h"
 #include "server/base/json_writer.h"
+#include "server/runs/refusals.h"
+#include "server/store/refusals.h"
 #include "server/store/run_search.h"
 
 #include <string.h>
@@ -78,6 +81,19 @@ static void write_group(rj_db *db, const rj_board *board, const group *each, rj_
     rj_json_end_object(out);
 }
 
+static void write_refusal(const rj_refusal_tally *tally, const char *board, void *out)
+{
+    rj_json_object(out, NULL);
+    rj_json_text(out, "board", board);
+    rj_json_text(out, "version", tally->version[0] ? tally->version : NULL);
+    rj_json_text(out, "code", rj_status_code(tally->code));
+    rj_json_int(out, "uploads", tally->uploads);
+    rj_json_time(out, "first_at", tally->first_at);
+    rj_json_time(out, "last_at", tally->last_at);
+    rj_json_text(out, "detail", tally->why.detail);
+    rj_json_end_object(out);
+}
+
 static rj_status write_report(rj_db *db, void *context, rj_error *error)
 {
     report *work = context;
@@ -96,6 +112,9 @@ static rj_status write_report(rj_db *db, void *context, rj_error *error)
             status = RJ_OK;
     }
     rj_json_end_array(work->out);
+    rj_json_array(work->out, "refusals");
+    rj_store_each_refusal(db, work->board, rj_refusals_kept_since(), write_refusal, work->out);
+    rj_json_end_array(work->out);
     rj_json_end_object(work->out);
     return status;
 }
@@ -105,8 +124,10 @@ rj_status rj_api_rejections(rj_app *app, const rj_request *request, rj_reply *re
 {
     report work = {.out = &reply->body};
     rj_status status = rj_api_read_board_filter(app, request, &work.board, &reply->error);
-    if (status == RJ_OK)
+    if (status == RJ_OK) {
+        rj_refusals_save(app->runs);
         status = rj_store_read(app->store, write_report, &work, &reply->error);
+    }
     rj_buffer_free(&work.groups);
     return status;
 }

@@ -16,11 +16,11 @@ static void write_unmoved(const char *board, const char *detail, void *out)
     rj_json_end_object(out);
 }
 
-/* `db` is NULL for a job that has only just begun. */
-static void begin_job(const rj_app *app, rj_db *db, rj_buffer *out, const rj_reverification *job)
+/* Writes the members into an open object. */
+static void write_summary(const rj_app *app, rj_buffer *out, const rj_reverification *job)
 {
-    rj_json_object(out, NULL);
     rj_api_write_id(app, out, "id", RJ_ID_REVERIFY, job->number);
+    rj_json_time(out, "started_at", rj_number_time(job->number));
     rj_json_text(out, "board", job->board[0] ? job->board : NULL);
     rj_json_text(out, "version", job->version[0] ? job->version : NULL);
     rj_json_bool(out, "apply", job->applies);
@@ -35,6 +35,15 @@ static void begin_job(const rj_app *app, rj_db *db, rj_buffer *out, const rj_rev
         rj_json_text(out, "runs", job->choice[0] ? job->choice : NULL);
         rj_json_int(out, "moved", job->moved);
         rj_json_int(out, "unmoved", job->unmoved);
+    }
+}
+
+/* `db` is NULL for a job that has only just begun. */
+static void begin_job(const rj_app *app, rj_db *db, rj_buffer *out, const rj_reverification *job)
+{
+    rj_json_object(out, NULL);
+    write_summary(app, out, job);
+    if (job->game[0]) {
         rj_json_array(out, "unmoved_boards");
         if (db)
             rj_store_each_unmoved_board(db, job->number, write_unmoved, out);
@@ -163,4 +172,38 @@ rj_status rj_api_get_reverify(rj_app *app, const rj_request *request, rj_reply *
     if (!rj_request_query(request, "limit"))
         page.room = RJ_MAX_LIST; /* whoever is about to apply them should see them all */
     return status == RJ_OK ? rj_store_read(app->store, write_job, &page, error) : status;
+}
+
+static rj_status write_jobs(rj_db *db, void *context, rj_error *error)
+{
+    (void)error;
+    const paging *page = context;
+    int64_t jobs[RJ_MAX_LIST + 1]; /* one more tells that there is a next page */
+    size_t room = (size_t)page->room;
+    size_t count =
+        rj_store_list_reverifications(db, page->last ? page->last : INT64_MAX, jobs, room + 1);
+    rj_json_object(page->out, NULL);
+    rj_json_array(page->out, "jobs");
+    rj_reverification job;
+    for (size_t i = 0; i < count && i < room && rj_reverify_load(db, jobs[i], page->now, &job);
+         i++) {
+        rj_json_object(page->out, NULL);
+        write_summary(page->app, page->out, &job);
+        rj_json_end_object(page->out);
+    }
+    rj_json_end_array(page->out);
+    rj_api_write_id(page->app, page->out, "next", RJ_ID_REVERIFY,
+                    count > room ? jobs[room - 1] : 0);
+    rj_json_end_object(page->out);
+    return RJ_OK;
+}
+
+/* GET /v1/admin/reverify */
+rj_status rj_api_list_jobs(rj_app *app, const rj_request *request, rj_reply *reply)
+{
+    rj_error *error = &reply->error;
+    paging page = {.app = app, .out = &reply->body, .now = request->received_at};
+    rj_status status =
+        rj_api_read_paging(app, request, RJ_ID_REVERIFY, &page.room, &page.last, error);
+    return status == RJ_OK ? rj_store_read(app->store, write_jobs, &page, error) : status;
 }

@@ -103,6 +103,7 @@ const rj_route rj_api_routes[] = {
     {"DELETE", "/v1/admin/keys/{key}", rj_api_revoke_key, OWNER, NULL},
     {"POST", "/v1/admin/releases", rj_api_start_release, PUBLISHER, NULL},
     {"POST", "/v1/admin/reverify", rj_api_start_reverify, PUBLISHER, NULL},
+    {"GET", "/v1/admin/reverify", rj_api_list_jobs, PUBLISHER, NULL},
     {"GET", "/v1/admin/reverify/{job}", rj_api_get_reverify, PUBLISHER, NULL},
     {"GET", "/v1/admin/games", rj_api_admin_list_games, PUBLISHER, NULL},
     {"POST", "/v1/admin/games", rj_api_publish, PUBLISHER | RJ_ROUTE_SPOOL, NULL},

@@ -33,13 +33,17 @@ const char *rj_api_public_detail(const rj_run *run)
            "and can be tried again, and the admin can see why";
 }
 
-static void write_audit(rj_buffer *out, const rj_run *run)
+static void write_audit(const rj_app *app, rj_buffer *out, const rj_run_view *view, bool has_value)
 {
+    const rj_run *run = &view->run;
+    const rj_game *game = rj_games_find(app->games, view->board.game, run->version);
+    rj_value_shown shown = rj_board_show_value(&view->board, game ? game->spec.fps : 0, run->value);
+    rj_json_text(out, "value_text", has_value ? shown.text : NULL);
     rj_json_array(out, "flags");
     rj_buffer_add_text(out, rj_buffer_text(&run->flags));
     rj_json_end_array(out);
     rj_json_int(out, "severity", run->severity);
-    rj_json_bool(out, "decided", run->decided);
+    rj_json_bool(out, "decided", run->decided || run->status == RJ_RUN_REMOVED);
     rj_json_bool(out, "queued", run->queued);
     if (run->status == RJ_RUN_FAILED && run->retry_at > 0)
         rj_json_time(out, "retry_at", run->retry_at);
@@ -79,20 +83,5 @@ void rj_api_write_run(const rj_app *app, rj_buffer *out, const rj_run_view *view
     }
     rj_api_write_divergence(out, run);
     if (admin)
-        write_audit(out, run);
-}
-
-void rj_api_write_event(const rj_app *app, rj_buffer *out, const rj_event *event)
-{
-    rj_json_object(out, NULL);
-    rj_api_write_id(app, out, "id", RJ_ID_EVENT, event->number);
-    rj_json_time(out, "at", event->at);
-    rj_json_text(out, "actor", event->actor);
-    rj_json_text(out, "action", event->action);
-    rj_json_text(out, "board", event->board[0] ? event->board : NULL);
-    rj_api_write_id(app, out, "player", RJ_ID_PLAYER, event->player);
-    rj_api_write_id(app, out, "run", RJ_ID_RUN, event->run);
-    rj_json_text(out, "reason", event->reason[0] ? event->reason : NULL);
-    rj_json_raw(out, "details", event->details);
-    rj_json_end_object(out);
+        write_audit(app, out, view, has_outcome);
 }

@@ -11,6 +11,7 @@ void rj_api_write_divergence(rj_buffer *out, const rj_run *run);
 /* Why the run was refused, in words for anybody. */
 const char *rj_api_public_detail(const rj_run *run);
 
+/* (events.c) */
 void rj_api_write_event(const rj_app *app, rj_buffer *out, const rj_event *event);
 
 /* Replies with a run as GET /v1/admin/runs/{id} does. */

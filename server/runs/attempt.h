@@ -22,6 +22,7 @@ struct rj_runs {
     rj_threads *unpackers; /* few, since one upload can unpack to many times its size */
     rj_threads *chores;    /* upkeep, and one for each board that is being played again */
     struct rj_backlog *backlog;
+    struct rj_refusals *refusals;
     rj_rates *stored; /* bytes a day, by address */
     _Atomic int reverifying;
     int64_t opened_at;

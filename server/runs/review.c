@@ -35,6 +35,18 @@ static rj_status reinstate(rj_db *db, rj_run *run, rj_error *error)
     return status;
 }
 
+/* Whether a run still waits for an admin. Removing it settles nothing, so that restoring it puts it
+ * back as it was. One that waited only for its place in the top is found again by queue_top. */
+static void settle_review(rj_run *run, rj_run_event action)
+{
+    if (action == RJ_APPROVE || action == RJ_HOLD) {
+        run->decided = true;
+        run->queued = run->status == RJ_RUN_HELD;
+    } else if (action == RJ_RESTORE && !run->decided && run->flag_set != 0) {
+        run->queued = true;
+    }
+}
+
 static rj_status decide(rj_db *db, void *context, rj_error *error)
 {
     decision *work = context;
@@ -55,8 +67,7 @@ static rj_status decide(rj_db *db, void *context, rj_error *error)
         return rj_fail(error, RJ_CONFLICT, "action: %s does not apply to a run that is %s",
                        rj_actions[work->action], before);
     if (work->action != RJ_RETRY) {
-        run->decided = true;
-        run->queued = run->status == RJ_RUN_HELD;
+        settle_review(run, work->action);
         rj_announce_run(db, work->boards, board, run, was);
         rj_store_update_run(db, run);
         rj_bests_refresh(db, board, run->period, run->player);
@@ -69,7 +80,6 @@ static rj_status decide(rj_db *db, void *context, rj_error *error)
                                  .board = board->id,
                                  .player = run->player,
                                  .run = run->number,
-
                                  .details = details});
     return rj_run_check_memory(run, error);
 }

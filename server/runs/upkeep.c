@@ -3,6 +3,7 @@
 #include "server/base/clock.h"
 #include "server/players/browser_sign_in.h"
 #include "server/runs/attempt.h"
+#include "server/runs/refusals.h"
 #include "server/runs/retries.h"
 #include "server/runs/tickets.h"
 #include "server/store/expiry.h"
@@ -94,12 +95,17 @@ static void delete_expired(rj_runs *runs, int64_t now)
 void rj_upkeep(void *context)
 {
     rj_runs *runs = context;
+    int64_t refusals_saved = rj_clock_ticks();
     for (int64_t swept = 0; rj_threads_sleep(runs->chores, RJ_SECOND);) {
         rj_error error;
         int64_t now = rj_clock_settled();
         rj_tickets_note_clock(runs, &error);
         if (runs->verifies)
             rj_retry_those_due(runs, now);
+        if (rj_clock_ticks() - refusals_saved >= RJ_REFUSAL_SAVE_MS) {
+            rj_refusals_save(runs);
+            refusals_saved = rj_clock_ticks();
+        }
         if (llabs(now - swept) >= RJ_SWEEP_MS) {
             swept = now;
             delete_expired(runs, now);

@@ -15,6 +15,7 @@
 #include "server/runs/entry.h"
 #include "server/runs/identity.h"
 #include "server/runs/quota.h"
+#include "server/runs/refusals.h"
 #include "server/runs/resends.h"
 #include "server/runs/verdict.h"
 #include "server/store/run_search.h"
@@ -130,8 +131,10 @@ static void free_intake(intake *work)
 /* Answers for an upload that has stored nothing: it was refused, or is a resend. */
 static void end_unstored(intake *work, rj_status status, const rj_error *error)
 {
+    const rj_attempt *attempt = work->attempt;
+    rj_refusals_count(attempt->runs, attempt->board.number, attempt->game, status, error);
     if (status == RJ_OK)
-        rj_answer_resend(&work->sender, work->attempt->runs, work->first);
+        rj_answer_resend(&work->sender, attempt->runs, work->first);
     else
         rj_answer_error(&work->sender, status, error);
     free_intake(work);

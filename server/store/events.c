@@ -68,22 +68,32 @@ rj_status rj_store_redact_events(rj_db *db, int64_t player, const char *text, rj
     return status;
 }
 
+/* The name of whoever has the player's runs now. */
+#define NAME                                                                                       \
+    "(SELECT name FROM players WHERE number = coalesce((SELECT coalesce(nullif(merged_into, 0),"   \
+    " number) FROM players WHERE number = events.player), heir))"
+
+/* Every list takes the same arguments. `indexed` repeats the condition that has the best index. */
 #define LIST(indexed)                                                                              \
-    "SELECT number, at, actor, action, board, player, run, reason, details, reason_shared"         \
-    " FROM events "                                                                                \
-    "WHERE " indexed " number < ?1 AND (?2 = 0 OR run = ?2) AND (?3 = 0 OR player = ?3) "          \
-    "ORDER BY number DESC LIMIT ?4"
+    "SELECT number, at, actor, action, board, player, run, reason, details, reason_shared, " NAME  \
+    " FROM events WHERE " indexed " number < ?1 AND (?2 = 0 OR run = ?2)"                          \
+    " AND (?3 = 0 OR player = ?3) AND (?5 = '' OR board = ?5) AND (?6 = '' OR action = ?6)"        \
+    " AND (?7 = '' OR actor = ?7) ORDER BY number DESC LIMIT ?4"
 
 void rj_store_each_event(rj_db *db, const rj_event_filter *filter,
                          void (*visit)(const rj_event *event, void *context), void *context)
 {
     const char *sql = filter->run      ? LIST("run <> 0 AND run = ?2 AND")
                       : filter->player ? LIST("player <> 0 AND player = ?3 AND")
+                      : filter->action ? LIST("action = ?6 AND")
+                      : filter->board  ? LIST("board <> '' AND board = ?5 AND")
+                      : filter->actor  ? LIST("actor = ?7 AND")
                                        : LIST("");
-    rj_rows *rows =
-        rj_db_query(db, sql,
-                    RJ_ARGS(RJ_INT(filter->before ? filter->before : INT64_MAX),
-                            RJ_INT(filter->run), RJ_INT(filter->player), RJ_INT(filter->limit)));
+    const rj_sql *arguments =
+        RJ_ARGS(RJ_INT(filter->before ? filter->before : INT64_MAX), RJ_INT(filter->run),
+                RJ_INT(filter->player), RJ_INT(filter->limit), RJ_TEXT(or_else(filter->board, "")),
+                RJ_TEXT(or_else(filter->action, "")), RJ_TEXT(or_else(filter->actor, "")));
+    rj_rows *rows = rj_db_query(db, sql, arguments);
     while (rj_rows_next(rows)) {
         rj_event event = {
             .number = rj_rows_int(rows, 0),
@@ -96,6 +106,7 @@ void rj_store_each_event(rj_db *db, const rj_event_filter *filter,
             .reason = rj_rows_text(rows, 7),
             .details = rj_rows_text(rows, 8),
             .reason_shared = rj_rows_int(rows, 9) != 0,
+            .name = rj_rows_text(rows, 10),
         };
         visit(&event, context);
     }

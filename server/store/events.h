@@ -14,6 +14,7 @@ typedef struct {
     int64_t player, run;
     const char *reason;
     const char *details; /* a JSON object, with no player's name in it */
+    const char *name;    /* set by the store: the player's now, or "" once they are gone */
     bool reason_shared;  /* set by the store: it was written when players could read reasons */
 } rj_event;
 
@@ -31,8 +32,9 @@ void rj_store_add_deed(rj_db *db, const rj_deed *deed, rj_event event);
 rj_status rj_store_redact_events(rj_db *db, int64_t player, const char *text, rj_error *error);
 
 typedef struct {
-    int64_t run, player; /* 0: any */
-    int64_t before;      /* an event's number, or 0 */
+    int64_t run, player;                /* 0: any */
+    const char *actor, *action, *board; /* NULL: any */
+    int64_t before;                     /* an event's number, or 0 */
     int64_t limit;
 } rj_event_filter;
 

@@ -1,16 +1,17 @@
 #include "server/store/reverify.h"
 
-#include "server/store/db.h"
+#include "server/store/numbers.h"
 
 #define COLUMNS                                                                                    \
     "board, version, applies, status, detail, done, total, changed, updated_at, "                  \
     "game, choice, skipped, moved, unmoved"
-/* With EXISTS in place of the subquery's LIMIT, PostgreSQL reads the whole log for each run. */
+/* With EXISTS in place of the subquery's LIMIT, PostgreSQL reads the whole log for each run. The
+ * `|| ''` keeps both databases to the index of a run's events, and off that of actions. */
 #define REPLAYABLE                                                                                 \
     "board = ?1 AND (number <= ?2 OR (?3 <> '' AND version <> ?3)) "                               \
     "AND (status IN ('accepted', 'held') OR (status = 'rejected' AND "                             \
     "(SELECT 1 FROM events WHERE events.run <> 0 AND events.run = runs.number "                    \
-    "AND action = 'reverify' LIMIT 1) = 1))"
+    "AND action || '' = 'reverify' LIMIT 1) = 1))"
 
 void rj_store_save_reverification(rj_db *db, const rj_reverification *job)
 {
@@ -71,6 +72,13 @@ bool rj_store_load_reverification(rj_db *db, int64_t number, rj_reverification *
     return found;
 }
 
+size_t rj_store_list_reverifications(rj_db *db, int64_t before, int64_t *jobs, size_t capacity)
+{
+    return rj_db_numbers(
+        db, "SELECT number FROM reverifications WHERE number < ?1 ORDER BY number DESC LIMIT ?2",
+        RJ_ARGS(RJ_INT(before), RJ_INT(capacity)), jobs, capacity);
+}
+
 int64_t rj_store_count_replayable(rj_db *db, const rj_replayable *runs)
 {
     return rj_db_number(db, "SELECT COUNT(*) FROM runs WHERE " REPLAYABLE,
@@ -107,7 +115,8 @@ void rj_store_set_claimed_score(rj_db *db, int64_t run, int64_t score)
 bool rj_store_was_reverified(rj_db *db, int64_t run)
 {
     return rj_db_number(
-        db, "SELECT 1 FROM events WHERE run <> 0 AND run = ?1 AND action = 'reverify' LIMIT 1",
+        db,
+        "SELECT 1 FROM events WHERE run <> 0 AND run = ?1 AND action || '' = 'reverify' LIMIT 1",
         RJ_ARGS(RJ_INT(run)), 0);
 }
 

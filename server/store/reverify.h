@@ -23,6 +23,8 @@ void rj_store_save_reverification(rj_db *db, const rj_reverification *job);
 /* Deletes a batch of the jobs beyond those that are kept. True if there were none. */
 bool rj_store_trim_reverifications(rj_db *db);
 bool rj_store_load_reverification(rj_db *db, int64_t number, rj_reverification *job);
+/* Those below `before`, newest first. */
+size_t rj_store_list_reverifications(rj_db *db, int64_t before, int64_t *jobs, size_t capacity);
 
 /* A board's runs to play again: those that are accepted or held, or that an earlier job rejected.
  */

@@ -58,7 +58,10 @@ def test_runs_and_decisions(server, admin, bot):
     runjudge("verify", "-", input=admin("replay", ids[0], "--encoding", "packed").stdout)
 
     server.upload(bot(), score=-1).expect(422)
-    assert "score_mismatch" in admin("rejections", "--board", "shmup").stdout
+    server.upload(bot(), version="0").expect(422)
+    report = admin("rejections", "--board", "shmup").stdout
+    assert "score_mismatch" in report and "unknown_version" in report
+    assert "ada" in admin("audit", "--actor", "admin", "--action", "hold", "--board", "cup").stdout
 
 
 def test_players(admin):
@@ -66,6 +69,7 @@ def test_players(admin):
     assert player["token"]
     found = admin("players", "--external-id", "steam:1&2", "--json").json["players"]
     assert [each["id"] for each in found] == [player["id"]]
+    assert player["id"] in admin("players", "--search", "DA").stdout
     admin("ban", player["id"], "--reason", "why")
     assert admin("player", player["id"], "--json").json["banned"]
     assert not admin("unban", player["id"], "--json").json["banned"]
@@ -102,7 +106,7 @@ def test_reverify_is_followed_to_its_end(server, admin, bot):
     server.upload(bot()).expect(201)
     job = admin("reverify", "shmup", "--apply", "--json").json
     assert job.items() >= {"status": "done", "done": 1, "total": 1, "apply": True}.items()
-    assert "done" in admin("job", job["id"]).stdout
+    assert "done" in admin("job", job["id"]).stdout and job["id"] in admin("jobs").stdout
 
 
 def test_trouble_names_its_cause(server, admin, tmp_path):

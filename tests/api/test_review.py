@@ -6,6 +6,7 @@ import io
 import pytest
 
 from harness import bot, wait_until
+from harness.fill import database_of
 from harness.play import Session, simulate
 
 DAY = 86400
@@ -59,12 +60,94 @@ def test_every_decision_can_be_undone_and_is_logged(server):
     log = server.admin("GET", "/audit", query={"run": run})
     logged = [(event["action"], event["details"]["to"]) for event in log.json["events"]]
     assert logged == steps[::-1]
-    assert log.json["events"][0]["reason"] == "to approve" and "Lovelace" not in log.text
+    assert log.json["events"][0]["reason"] == "to approve"
     assert server.verdict(run)["history"] == log.json["events"]
 
     first = server.admin("GET", "/audit", query={"run": run, "limit": 4}).json
     rest = server.admin("GET", "/audit", query={"run": run, "cursor": first["next"]}).json
     assert first["events"] + rest["events"] == log.json["events"] and rest["next"] is None
+
+
+def test_a_restored_run_is_as_it_was(server):
+    server.put_board("top", review_top=1)
+    leader = server.upload(run_of(3), "top").expect(202).json["id"]
+    decide(server, leader, "approve").expect(200)
+    riser = server.upload(run_of(0, seed=2), "top", guest="bob").expect(201).json["id"]
+    decide(server, leader, "remove").expect(200)
+    flagged, approved = (server.upload(desynced(run_of(0, seed)), guest=f"g{seed}").json["id"]
+                         for seed in (3, 4))
+    decide(server, approved, "approve").expect(200)
+    clean = server.upload(run_of(0, 5)).json["id"]
+
+    def state(run):
+        return [server.verdict(run)[field] for field in ("status", "queued", "decided")]
+    for run in riser, flagged, approved, clean:
+        before = state(run)
+        decide(server, run, "remove").expect(200)
+        assert state(run) == ["removed", False, True]
+        for _ in range(2):
+            decide(server, run, "restore").expect(200)
+            assert state(run) == before
+    assert ids(server.admin("GET", "/queue")) == [flagged, riser]
+
+
+def test_the_log_says_who_did_what_to_whom_and_can_be_narrowed(server):
+    key = server.admin("POST", "/keys", {"name": "Morgan", "role": "moderator"}).json["token"]
+    server.put_board("cup", metric="frames", order="asc", outcomes=["playing"])
+    ada, alias = server.register("Ada"), server.register("alias")
+    run = server.upload(run_of(0), "cup", token=ada["token"]).expect(201).json["id"]
+    assert server.verdict(run)["value_text"] == "0:05.00"
+    server.post(f"/v1/admin/runs/{run}/decision", {"action": "remove"}, token=key).expect(200)
+    server.admin("PATCH", f"/players/{alias['id']}", {"name": "other"}).expect(200)
+    server.admin("POST", f"/players/{ada['id']}/merge", {"from": alias["id"]}).expect(200)
+    jobs = [server.admin("POST", path, body).expect(202).json["id"] for path, body in [
+        ("/reverify", {"board": "cup"}), ("/releases", {"game": "shmup", "version": "1"})]]
+
+    def log(**query):
+        events = server.admin("GET", "/audit", query=query).expect(200).json["events"]
+        return [(event["action"], event["name"] or event["subject"]) for event in events]
+    assert log(actor="Morgan") == log(action="remove", board="cup") == [("remove", "Ada")]
+    assert log(action="key_added") == [("key_added", "key Morgan")]
+    assert log(action="release_started") == [("release_started", "game shmup 1")]
+    assert log(player=alias["id"]) == [("rename", "Ada")]
+    assert log(board="cup", actor="admin") == [("reverify_started", None), ("board_saved", None)]
+    assert log(actor="Morgan", action="merge") == log(board="none") == []
+    server.admin("GET", "/audit?actor=%ff").expect(400, "invalid_request")
+    server.admin("DELETE", f"/players/{ada['id']}").expect(204)
+    assert log(run=run) == [("remove", None)] and "Ada" not in server.admin("GET", "/audit").text
+
+    first = server.admin("GET", "/reverify", query={"limit": 1}).expect(200).json
+    rest = server.admin("GET", "/reverify", query={"cursor": first["next"]}).json
+    assert [job["id"] for job in first["jobs"] + rest["jobs"]] == jobs[::-1] and not rest["next"]
+
+
+def test_refused_uploads_are_counted_and_a_flood_makes_no_rows(server):
+    server.put_board("strict", seed=1)
+    replay = run_of(0)
+    for attempt in range(40):
+        server.upload(replay, "strict", version=f"9.{attempt}").expect(422, "unknown_version")
+    for seed in 2, 3:
+        server.upload(replay, "strict", seed=seed).expect(422, "wrong_seed")
+    server.upload(replay, start={"lives": 1}).expect(422, "wrong_start")
+    server.upload(replay, "strict").expect(201)
+    server.restart()
+    server.upload(replay, "strict", seed=4).expect(422, "wrong_seed")
+
+    def refusals(**query):
+        return server.admin("GET", "/rejections", query=query).expect(200).json["refusals"]
+    assert [[row[key] for key in ("board", "version", "code", "uploads")] for row in refusals()] == [
+        ["strict", None, "unknown_version", 40], ["strict", "1", "wrong_seed", 3],
+        ["shmup", "1", "wrong_start", 1]]
+    assert "not on 4" in refusals(board="strict")[-1]["detail"]
+
+    server.admin("DELETE", "/boards/strict").expect(204)
+    assert len(refusals()) == 1
+    server.advance(31 * DAY)
+    assert refusals() == []
+    server.upload(replay, start={"lives": 1}).expect(422, "wrong_start")
+    assert [row["uploads"] for row in refusals()] == [1]
+    with database_of(server) as run:
+        assert len(run("SELECT code FROM refusals")) == 1
 
 
 def test_no_decision_makes_a_false_score_true(server):

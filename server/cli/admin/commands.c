@@ -35,7 +35,8 @@ static const rj_option retries[] = {
     REASON, {"cursor", "CURSOR", "where to go on from"},
     {"all", NULL, "go on until none is left"}, JSON, {0}};
 static const rj_option players[] = {
-    {"name", "NAME", "find by name"}, {"external-id", "ID", "find by your backend's id"},
+    {"search", "TEXT", "find by id, external id or a part of the name"},
+    {"name", "NAME", "find by the whole name"}, {"external-id", "ID", "find by your backend's id"},
     PAGES, JSON, {0}};
 static const rj_option vouch[] = {{"name", "NAME", "needed for a new player"}, JSON, {0}};
 static const rj_option edit_player[] = {
@@ -60,7 +61,10 @@ static const rj_option reload[] = {
     {"accept-changes", NULL, "take versions whose files have changed"}, JSON, {0}};
 static const rj_option paged[] = {PAGES, JSON, {0}};
 static const rj_option forced[] = {{"force", NULL, "even though it has runs"}, JSON, {0}};
-static const rj_option audit[] = {{"run", "RUN", "only this run's"}, PLAYER, PAGES, CSV, JSON, {0}};
+static const rj_option audit[] = {
+    {"actor", "NAME", "only what this key did; or admin, server or player"},
+    {"action", "ACTION", "only this one, such as ban or board_saved"},
+    {"run", "RUN", "only this run's"}, BOARD, PLAYER, PAGES, CSV, JSON, {0}};
 
 #define COMMAND(word, words, least, most, flags, text)                                             \
     {.name = "admin " word, .arguments = (words), .summary = (text), .min_arguments = (least),     \
@@ -101,14 +105,14 @@ static const rj_admin_command commands[] = {
      "GET", "/v1/admin/runs/*/file", NULL, RJ_ADMIN_BYTES},
     {NONE("queue", queue, "List the runs that wait for a decision, worst first"),
      "GET", "/v1/admin/queue", NULL, RJ_ADMIN_PLAIN},
-    DECISION("approve", "Accept a held or flagged run"),
-    DECISION("hold", "Undo an approval"),
+    DECISION("approve", "Accept a held or flagged run, or a duplicate"),
+    DECISION("hold", "Take a run off its board until it is approved"),
     DECISION("remove", "Take a run off its board"),
-    DECISION("restore", "Bring a removed run back"),
+    DECISION("restore", "Bring a removed run back as it was"),
     DECISION("retry", "Play a failed or rejected run again"),
     {NONE("retry-all", retries, "Play many rejected or failed runs again"),
      "POST", "/v1/admin/retries", NULL, RJ_ADMIN_PLAIN},
-    {NONE("rejections", rejections, "Count rejections by version, cause and frame"),
+    {NONE("rejections", rejections, "Count rejected runs and refused uploads, by cause"),
      "GET", "/v1/admin/rejections", NULL, RJ_ADMIN_PLAIN},
 
     {NONE("players", players, "List or find players"),
@@ -158,6 +162,8 @@ static const rj_admin_command commands[] = {
      "POST", "/v1/admin/reverify", "board", RJ_ADMIN_JOB},
     {COMMAND("release", "GAME [VERSION]", 1, 2, release, "Move a game's boards to a version"),
      "POST", "/v1/admin/releases", "game", RJ_ADMIN_JOB},
+    {NONE("jobs", paged, "List the reverifies and releases, newest first"),
+     "GET", "/v1/admin/reverify", NULL, RJ_ADMIN_PLAIN},
     {ONE("job", "JOB", plain, "Follow a reverify or a release, or show one that is done"),
      "GET", "/v1/admin/reverify/*", NULL, RJ_ADMIN_JOB},
     {NONE("games", plain, "List the game versions, and why any cannot be judged"),
