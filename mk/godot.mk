@@ -11,7 +11,7 @@ export GODOT
 $(FETCHED_GODOT):
 	scripts/fetch-godot $(@D)
 
-test-sdk: $(filter $(FETCHED_GODOT),$(GODOT))
+test-sdk bench: $(filter $(FETCHED_GODOT),$(GODOT))
 
 .PHONY: test-godot
 test-godot: $(PROGRAM) $(filter $(FETCHED_GODOT),$(GODOT))

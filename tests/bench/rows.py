@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import peers
 from harness import ROOT, runjudge
+from kinds import KINDS
 from lab import BOARD, HALF_HOUR, MINUTE, SHORT, Lab
 from levels import boards
 from peers import CONNECTIONS
@@ -214,4 +215,5 @@ def packed(lab: Lab) -> None:
 
 # `scale` adds runs to the crowd, so it comes after those that count it.
 ROWS = {row.__name__: row
-        for row in (step, long, minute, short, top, rank, busy, memory, scale, boards, packed)}
+        for row in (step, long, minute, short, *KINDS, top, rank, busy, memory, scale, boards,
+                    packed)}
