@@ -4,10 +4,7 @@
 
 bool rj_store_has_gamejolt_games(rj_db *db)
 {
-    rj_rows *rows = rj_db_query(db, "SELECT id FROM gamejolt_games LIMIT ?1", RJ_ARGS(RJ_INT(1)));
-    bool found = rj_rows_next(rows);
-    rj_rows_close(rows);
-    return found;
+    return rj_db_number(db, "SELECT 1 FROM gamejolt_games LIMIT 1", NULL, 0) != 0;
 }
 
 bool rj_store_load_gamejolt_game(rj_db *db, int64_t id, rj_gamejolt_game *game)
@@ -81,11 +78,8 @@ void rj_store_save_gamejolt_user(rj_db *db, const rj_gamejolt_user *user)
 void rj_store_load_gamejolt_form(rj_db *db, int64_t run, rj_gamejolt_form *form)
 {
     const rj_sql *arguments = RJ_ARGS(RJ_INT(run));
-    /* The text told of the claim, so it is wrong once the run has been given another score. */
-    rj_rows *rows = rj_db_query(db,
-                                "SELECT CASE WHEN score = claimed_score THEN label END, bare"
-                                " FROM gamejolt_scores JOIN runs ON number = run WHERE run = ?1",
-                                arguments);
+    rj_rows *rows =
+        rj_db_query(db, "SELECT label, bare FROM gamejolt_scores WHERE run = ?1", arguments);
     if (rj_rows_next(rows)) {
         rj_text_copy(form->label, sizeof form->label, rj_rows_text(rows, 0));
         form->bare = rj_rows_int(rows, 1) != 0;

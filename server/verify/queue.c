@@ -9,7 +9,6 @@
  * while, a game with nothing playing may start a job on a spare worker. */
 #include "server/verify/queue.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +57,7 @@ static rj_account *member_of(rj_account *parent, const char *game, rj_address ad
     if (spare) {
         free_members(spare);
         *spare = (rj_account){.next = spare->next, .address = address};
-        snprintf(spare->game, sizeof spare->game, "%s", game ? game : "");
+        rj_text_copy(spare->game, sizeof spare->game, game ? game : "");
     }
     return spare;
 }
