@@ -20,8 +20,15 @@ ALTER TABLE players ADD COLUMN recovery_hash BYTEA;
 ALTER TABLE players ADD COLUMN merged_into BIGINT NOT NULL DEFAULT 0;
 -- A hash of the name that an admin took from them, or 0.
 ALTER TABLE players ADD COLUMN barred_name BIGINT NOT NULL DEFAULT 0;
--- Of a guest: the sender who registered their name, or 0. See server/players/guests.h.
+-- Whether they may have had another name or external id, which an erasure cannot search for.
+ALTER TABLE players ADD COLUMN renamed INTEGER NOT NULL DEFAULT 0;
+UPDATE players SET renamed = 1 WHERE guest = 0;
+-- Of a guest: the sender who registered their name, or 0. See server/players/guests.h. With -1, the
+-- name was closed to all guests before senders were stored, and it stays so.
 ALTER TABLE players ADD COLUMN registrant BIGINT NOT NULL DEFAULT 0;
+UPDATE players SET registrant = -1
+WHERE guest = 1 AND skeleton IN (SELECT skeleton FROM players WHERE guest = 0);
+-- A `guest` above 1 is one poster who was set apart from that name: server/store/guests.h.
 CREATE UNIQUE INDEX players_recovery ON players (recovery_hash) WHERE recovery_hash IS NOT NULL;
 CREATE INDEX players_merged ON players (merged_into) WHERE merged_into <> 0;
 
@@ -37,8 +44,6 @@ ALTER TABLE runs ADD COLUMN proof BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN sender BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX runs_proof ON runs (proof, number) WHERE proof <> 0;
 
--- Whether the player's own download has the reason. Earlier ones were written for staff alone.
-ALTER TABLE events ADD COLUMN reason_shared INTEGER NOT NULL DEFAULT 0;
 -- The player who has since got the run, or the last of the guest's runs, that it is about; or 0.
 ALTER TABLE events ADD COLUMN heir BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX events_heir ON events (heir) WHERE heir <> 0;

@@ -235,11 +235,31 @@ rj_status rj_api_admin_remove_identity(rj_app *app, const rj_request *request, r
     return status;
 }
 
+/* With a `run`, the ruling is on whoever sent it, and not on all the guests of their name. */
+static rj_status narrow_to_poster(rj_app *app, ruling *ruled, rj_error *error)
+{
+    char run[RJ_MAX_ID + 1] = "";
+    rj_status status = rj_field_text(ruled->document, "run", run, sizeof run, error);
+    if (status != RJ_OK || !rj_field(ruled->document, "run"))
+        return status;
+    return rj_guests_set_apart(app->store, rj_id_read(app->secret, RJ_ID_RUN, run), &ruled->deed,
+                               &ruled->player.number, error);
+}
+
 /* DELETE /v1/admin/players/{player} */
 rj_status rj_api_admin_erase(rj_app *app, const rj_request *request, rj_reply *reply)
 {
+    rj_error *error = &reply->error;
     ruling ruled;
-    rj_status status = read_ruling(app, request, &ruled, &reply->error);
+    bool everybody = false;
+
+    rj_status status = read_ruling(app, request, &ruled, error);
+    if (status == RJ_OK)
+        status = rj_field_bool(ruled.document, "everybody", &everybody, error);
+    if (status == RJ_OK)
+        status = narrow_to_poster(app, &ruled, error);
+    if (status == RJ_OK && !everybody)
+        status = rj_guests_check_alone(app->store, ruled.player.number, error);
     json_decref(ruled.document);
     return status == RJ_OK ? rj_api_erase_player(app, ruled.player.number, &ruled.deed, reply)
                            : status;
@@ -251,6 +271,8 @@ static rj_status set_ban(rj_app *app, const rj_request *request, bool banned, rj
     rj_player player;
     rj_buffer *out = &reply->body;
     rj_status status = read_ruling(app, request, &ruled, &reply->error);
+    if (status == RJ_OK)
+        status = narrow_to_poster(app, &ruled, &reply->error);
     json_decref(ruled.document);
     if (status == RJ_OK)
         status = rj_players_set_ban(app->store, ruled.player.number, banned, &ruled.deed, &player,

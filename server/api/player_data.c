@@ -1,8 +1,8 @@
 /* All that is stored about one player, as one JSON file.
  *
- * It can be far larger than memory should hold, so it is written to a file with no name, one short
- * read at a time. A player's own copy leaves out what the search for cheats has found, since a
- * cheat could otherwise adjust a bot until nothing is. An admin's copy has that too. */
+ * It can be far larger than memory should hold, so it is written to a file with no name, piece by
+ * piece. An admin's copy also has two things that are not about the player: the names of staff, and
+ * why a game failed on the server. */
 #include "server/api/players.h"
 #include "server/api/run_json.h"
 #include "server/base/clock.h"
@@ -10,10 +10,13 @@
 #include "server/base/json_writer.h"
 #include "server/formats/replay_json.h"
 #include "server/store/gamejolt.h"
-#include "server/store/moves.h"
+#include "server/store/player_records.h"
 #include "server/store/run_search.h"
 #include "server/store/tickets.h"
+#include "server/webhooks/webhooks.h"
 
+#include <arpa/inet.h>
+#include <endian.h>
 #include <errno.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -34,8 +37,11 @@ typedef struct {
 
     /* Where the list in hand has got to. */
     bool more;
-    int64_t last, merged;
+    int64_t last;
     rj_ticket ticket;
+    const rj_record_list *records;
+    rj_status status;
+    rj_error *error;
 } download;
 
 /* The JSON writer places a comma by the last byte, so that one stays in memory until the end. */
@@ -74,7 +80,6 @@ static rj_status write_account(rj_db *db, void *context, rj_error *error)
 {
     download *self = context;
     rj_credentials credentials;
-    rj_gamejolt_user user;
     (void)error;
     rj_credentials_load(db, self->player.number, &credentials);
     rj_json_object(&self->out, "player");
@@ -82,8 +87,6 @@ static rj_status write_account(rj_db *db, void *context, rj_error *error)
     rj_json_end_object(&self->out);
     rj_api_write_devices(self->app, &credentials, 0, &self->out);
     rj_api_write_identities(&credentials, &self->out);
-    rj_json_bool(&self->out, "has_gamejolt_token",
-                 rj_store_load_gamejolt_user(db, self->player.number, &user));
     return RJ_OK;
 }
 
@@ -120,7 +123,9 @@ static rj_status write_next_run(rj_db *db, void *context, rj_error *error)
     if (status == RJ_OK) {
         rj_json_object(&self->out, NULL);
         rj_json_object(&self->out, "run");
-        rj_api_write_run(self->app, &self->out, &view, self->for_admin);
+        if (!self->for_admin && view.run.status == RJ_RUN_FAILED)
+            rj_fail(&view.run.why, view.run.code, "%s", rj_api_public_detail(&view.run));
+        rj_api_write_run(self->app, &self->out, &view, true);
         rj_json_end_object(&self->out);
         rj_store_load_gamejolt_form(db, self->last, &form);
         if (form.label[0])
@@ -175,39 +180,86 @@ static rj_status write_next_ticket(rj_db *db, void *context, rj_error *error)
     return RJ_OK;
 }
 
-/* ---- The audit log ---- */
+/* ---- The smaller lists ---- */
 
-static void write_event(const rj_event *event, void *context)
+static void write_address(rj_buffer *out, const char *key, rj_address address)
 {
-    download *self = context;
-    rj_event shown = *event;
-    self->last = event->number;
-    self->more = true;
-    if (!self->for_admin && strcmp(event->actor, "server") == 0)
-        return;
-    if (!self->for_admin) /* The staff's names are about the staff. */
-        shown.actor = RJ_ADMIN_ACTOR;
-    if (!self->for_admin && !event->reason_shared)
-        shown.reason = "";
-    rj_api_write_event(self->app, &self->out, &shown);
+    char text[INET6_ADDRSTRLEN];
+    uint64_t bytes[2] = {htobe64(address), 0};
+    if (address >> 32 == UINT32_MAX)
+        inet_ntop(AF_INET, (const uint8_t *)bytes + 4, text, sizeof text);
+    else
+        inet_ntop(AF_INET6, bytes, text, sizeof text);
+    rj_json_text(out, key, address ? text : NULL);
 }
 
-/* First the player's own, and then those of each player who was merged into them. */
-static rj_status write_next_events(rj_db *db, void *context, rj_error *error)
+static const char *shown_actor(const download *self, const char *actor)
+{
+    return self->for_admin || strcmp(actor, "server") == 0 ? actor : RJ_ADMIN_ACTOR;
+}
+
+static void write_field(download *self, const rj_record_field *field, rj_record_value value)
+{
+    rj_buffer *out = &self->out;
+    const char *key = field->name;
+    switch (field->type) {
+    case RJ_RECORD_TEXT:
+        rj_json_text(out, key, value.text[0] ? value.text : NULL);
+        break;
+    case RJ_RECORD_INT:
+        rj_json_int(out, key, value.number);
+        break;
+    case RJ_RECORD_BOOL:
+        rj_json_bool(out, key, value.number != 0);
+        break;
+    case RJ_RECORD_TIME:
+        if (value.number != 0)
+            rj_json_time(out, key, value.number);
+        break;
+    case RJ_RECORD_JSON:
+        rj_json_raw(out, key, value.text);
+        break;
+    case RJ_RECORD_RUN:
+        rj_api_write_id(self->app, out, key, RJ_ID_RUN, value.number);
+        break;
+    case RJ_RECORD_PLAYER:
+        rj_api_write_id(self->app, out, key, RJ_ID_PLAYER, value.number);
+        break;
+    case RJ_RECORD_EVENT:
+        rj_api_write_id(self->app, out, key, RJ_ID_EVENT, value.number);
+        break;
+    case RJ_RECORD_ACTOR:
+        rj_json_text(out, key, shown_actor(self, value.text));
+        break;
+    case RJ_RECORD_ADDRESS:
+        write_address(out, key, (rj_address)value.number);
+        break;
+    case RJ_RECORD_HOOK_EVENT:
+        if ((uint64_t)value.number < RJ_HOOK_EVENT_COUNT)
+            rj_json_text(out, key, rj_hook_events[value.number]);
+        break;
+    }
+}
+
+static bool write_record(const rj_record_value *values, void *context)
 {
     download *self = context;
-    rj_event_filter filter = {.player = self->merged ? self->merged : self->player.number,
-                              .before = self->last,
-                              .limit = RJ_SWEEP_BATCH};
-    (void)error;
+    rj_json_object(&self->out, NULL);
+    for (size_t i = 0; self->records->fields[i].name; i++)
+        write_field(self, &self->records->fields[i], values[i]);
+    rj_json_end_object(&self->out);
+    if (self->out.size >= PIECE)
+        self->status = flush(self, 1, self->error);
+    return self->status == RJ_OK;
+}
+
+static rj_status write_records(rj_db *db, void *context, rj_error *error)
+{
+    download *self = context;
+    self->error = error;
     self->more = false;
-    rj_store_each_event(db, &filter, write_event, self);
-    if (!self->more) {
-        self->merged = rj_store_next_merged(db, self->player.number, self->merged);
-        self->more = self->merged != 0;
-        self->last = 0;
-    }
-    return RJ_OK;
+    rj_store_each_record(db, self->records, self->player.number, write_record, self);
+    return self->status;
 }
 
 /* ---- The routes ---- */
@@ -229,8 +281,8 @@ static rj_status reply_data(download *self, const rj_request *request, rj_reply 
         status = write_list(self, "runs", write_next_run, error);
     if (status == RJ_OK)
         status = write_list(self, "tickets", write_next_ticket, error);
-    if (status == RJ_OK)
-        status = write_list(self, "events", write_next_events, error);
+    for (self->records = rj_player_records; status == RJ_OK && self->records->name; self->records++)
+        status = write_list(self, self->records->name, write_records, error);
     rj_json_end_object(&self->out);
     if (status == RJ_OK)
         status = flush(self, 0, error);

@@ -199,8 +199,10 @@ rj_status rj_api_rename(rj_app *app, const rj_request *request, rj_reply *reply)
         status = rj_request_document(request, &document, &reply->error);
     if (status == RJ_OK)
         status = rj_api_read_name(app, document, &player, &reply->error);
-    if (status == RJ_OK)
+    if (status == RJ_OK) {
+        player.shown.sender = rj_guest_sender(app->secret, request->address, &player);
         status = rj_players_rename(app->store, &player, &reply->error);
+    }
     if (status == RJ_OK)
         rj_api_write_self(app, &player, NULL, &reply->body);
     json_decref(document);

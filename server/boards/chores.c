@@ -120,6 +120,7 @@ static rj_status do_batch(rj_db *db, rj_chore *chore, bool *done, rj_error *erro
         break;
     case RJ_CHORE_MERGE_RUNS:
     case RJ_CHORE_BRING_RUNS:
+    case RJ_CHORE_SET_APART:
         batch.status = rj_moves_do_batch(db, chore, done, error);
         break;
     default:

@@ -14,6 +14,7 @@
  *   delete_board    deleting a board          it cannot be found, and its id is free
  *   merge_runs      merging two players       the first one's devices and accounts are the second's
  *   bring_runs      a guest who registered    nothing more: each batch leaves the boards right
+ *   set_apart       a ban or erasure by `run` that poster's new runs go to the new guest
  *
  * While a chore lasts, the rows of `bests` that it covers are not believed: ranks that are loaded
  * meanwhile, and bests that change meanwhile, come from the runs themselves (bests.c). */

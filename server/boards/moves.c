@@ -1,11 +1,8 @@
 #include "server/boards/moves.h"
 
-#include "server/base/clock.h"
 #include "server/boards/boards.h"
-#include "server/boards/run_state.h"
-#include "server/store/events.h"
+#include "server/store/guests.h"
 #include "server/store/moves.h"
-#include "server/store/players.h"
 
 #include <assert.h>
 
@@ -24,24 +21,6 @@ static bool share_a_best(const rj_moving_run *run, const rj_moving_run *other)
 {
     return run->player == other->player && run->board == other->board &&
            run->period == other->period;
-}
-
-/* A guest name's ban does not say who earned it, so only an admin puts such a run back on a board.
- * One that does not stand now is held if it ever does. */
-static void hold_for_review(rj_db *db, int64_t number)
-{
-    rj_run run = {0};
-    if (rj_store_load_run(db, number, &run)) {
-        if (run.status == RJ_RUN_ACCEPTED) {
-            rj_state_change(&run, RJ_HOLD);
-            rj_store_add_deed(db,
-                              &(rj_deed){"server", "brought from a banned guest", rj_clock_now()},
-                              (rj_event){.action = "hold", .player = run.player, .run = number});
-        }
-        run.was_held = true;
-        rj_store_update_run(db, &run);
-    }
-    rj_run_free(&run);
 }
 
 /* A registered player's row stays, without a name, so that their id leads to the target. */
@@ -64,11 +43,10 @@ rj_status rj_moves_do_batch(rj_db *db, rj_chore *chore, bool *done, rj_error *er
     size_t next = 0;
     while (status == RJ_OK && going && next < count) {
         const rj_moving_run *run = &runs[next++];
-        if (run->may_move)
+        if (run->may_move && !run->under_ban) {
             rj_store_move_run(db, run->number, chore->target);
-        if (run->may_move && run->under_ban)
-            hold_for_review(db, run->number);
-        best_moved |= run->may_move && run->accepted;
+            best_moved |= run->accepted;
+        }
         chore->below = run->number;
         going = rj_db_time_left(db);
         if (going && next < count && share_a_best(run, &runs[next]))

@@ -82,6 +82,7 @@ static rj_status post(rj_app *app, const rj_board *board, const contestant *who,
         .board = board, .document = document, .received_at = now, .number = rj_number_next(now)};
     if (status == RJ_OK)
         status = rj_player_name_guest(who->name, app->settings->max_name, &upload.player, error);
+    rj_guest_identify(app->secret, upload.address, &(rj_guest_proof){""}, &upload.player);
     if (status == RJ_OK)
         status = rj_runs_upload(app->runs, &upload, &view, &resent, error);
     else

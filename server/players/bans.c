@@ -2,6 +2,7 @@
 #include "server/boards/boards.h"
 #include "server/boards/chores.h"
 #include "server/players/merges.h"
+#include "server/store/identities.h"
 #include "server/store/moves.h"
 
 typedef struct {
@@ -58,16 +59,20 @@ static rj_status erase(rj_db *db, void *context, rj_error *error)
     rj_status status = rj_merges_check_none(db, player.number, error);
     if (status != RJ_OK)
         return status;
-    if (player.banned)
+    rj_identity identities[RJ_MAX_IDENTITIES];
+    size_t identity_count = rj_store_list_identities(db, player.number, identities);
+    if (player.banned && !player.apart) /* whose name is other guests' too */
         rj_store_add_erased_ban(db, &player);
+    log_event(db, task, "erase");
     rj_store_mark_player_erased(db, player.number);
-    rj_store_erase_merged(db, player.number);
+    rj_store_erase_former_selves(db, player.number);
     rj_bests_hide_player(db, player.number);
     rj_store_delete_chore(db, RJ_CHORE_REFRESH_PLAYER, player.number);
-    log_event(db, task, "erase");
 
-    /* The external id goes first, as it may have the name in it. */
+    /* The name goes last, as the others may have it in them. */
     status = rj_store_redact_events(db, player.number, player.external_id, error);
+    for (size_t i = 0; status == RJ_OK && i < identity_count; i++)
+        status = rj_store_redact_events(db, player.number, identities[i].subject, error);
     if (status == RJ_OK)
         status = rj_store_redact_events(db, player.number, player.name, error);
     if (status == RJ_OK)

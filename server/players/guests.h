@@ -1,14 +1,19 @@
-/* Guests of one name are one player, so what tells their runs apart is stored with each run.
+/* Guests of one name are one player on the boards, but may be several people. What tells those
+ * posters apart is stored with each run:
  *
- * A proof is a secret that the first upload is given and later ones send. Its holder can bring
- * those runs to a registered player, and can go on posting after a stranger has registered the
- * name. A board's `keep` weighs a run only against those with the same proof. Runs can be brought
- * from a banned name too, and are then held for review.
+ *   proof    a secret that the first upload is given and later ones send
+ *   sender   for a run that came with no proof: 16 bits of a hash of its address, too few to give
+ *            the address away
  *
- * A game that sends no proof would then be shut out, and never have a run deleted. So such a run
- * also gets a `sender`, which stands in for both: 16 bits of a hash of its address, too few to give
- * the address away. The name does close to the sender who registers it: that is either the guest,
- * or an address that several people share and that therefore shows nothing. */
+ * So that no poster costs another a run:
+ *
+ *   - A board's `keep` weighs a run only against those of the same poster.
+ *   - A ban or an erasure can be aimed at one poster, who is first set apart as a guest of their
+ * own.
+ *   - A proof brings its runs to a registered player. From a banned name they arrive held.
+ *   - Registering the name does not close it to the proofs and tickets that it has. Nor does it to
+ *     games that send no proof, if somebody else has posted that way: addresses change, so any of
+ *     them may be that guest. It does close to the sender who registers it. */
 #ifndef RJ_GUESTS_H
 #define RJ_GUESTS_H
 
@@ -30,5 +35,12 @@ int64_t rj_guest_proof_hash(const rj_guest_proof *proof);
 /* Moves the runs of a proof to a registered player, and counts them. RJ_BANNED. */
 rj_status rj_guests_bring_runs(rj_store *store, const rj_guest_proof *proof, rj_player *player,
                                int64_t *count, rj_error *error);
+
+/* Takes the player whom an admin has named, and gives the one who posted `run`: the same, or for a
+ * guest that poster alone. RJ_NOT_FOUND, RJ_CONFLICT. */
+rj_status rj_guests_set_apart(rj_store *store, int64_t run, const rj_deed *deed, int64_t *player,
+                              rj_error *error);
+/* RJ_CONFLICT for a guest who is known to be several people. */
+rj_status rj_guests_check_alone(rj_store *store, int64_t player, rj_error *error);
 
 #endif

@@ -34,6 +34,14 @@ rj_status rj_merges_check_none(rj_db *db, int64_t player, rj_error *error)
     return RJ_OK;
 }
 
+void rj_merges_log(rj_db *db, const char *action, const rj_id *source, int64_t target,
+                   const rj_deed *deed)
+{
+    char details[sizeof source->text + 16];
+    snprintf(details, sizeof details, "{\"from\":\"%s\"}", source->text);
+    rj_store_add_deed(db, deed, (rj_event){.action = action, .player = target, .details = details});
+}
+
 typedef struct {
     int64_t player, last;
     void (*visit)(int64_t source, void *context);
@@ -112,10 +120,7 @@ static rj_status merge(rj_db *db, void *context, rj_error *error)
         move_external_id(db, &source, target);
     if (!source.guest)
         rj_store_move_credentials(db, source.number, target->number);
-    char details[sizeof task->source_id.text + 16];
-    snprintf(details, sizeof details, "{\"from\":\"%s\"}", task->source_id.text);
-    rj_store_add_deed(db, task->deed,
-                      (rj_event){.action = "merge", .player = target->number, .details = details});
+    rj_merges_log(db, "merge", &task->source_id, target->number, task->deed);
     return rj_chore_start_moving(db, RJ_CHORE_MERGE_RUNS, source.number, target->number, error);
 }
 

@@ -3,6 +3,7 @@
 #include "server/players/devices.h"
 #include "server/players/names.h"
 #include "server/players/words.h"
+#include "server/store/guests.h"
 #include "server/store/identities.h"
 
 #include <string.h>
@@ -54,7 +55,7 @@ static rj_status admit_guest(rj_db *db, rj_player *player, bool enrol, int64_t n
     rj_store_find_namesakes(db, player, &found);
     rj_status status = check_free(player, &found, error);
     /* Whoever has registered the name since cannot shut out the guest who had it. */
-    if (status != RJ_OK && found.guest && rj_store_guest_is_shown(db, found.guest, player))
+    if (status != RJ_OK && found.guest && rj_store_guest_admits(db, found.guest, player))
         status = RJ_OK;
     if (status == RJ_OK && !found.guest)
         status = rj_words_check(db, player->name, error);
@@ -62,6 +63,7 @@ static rj_status admit_guest(rj_db *db, rj_player *player, bool enrol, int64_t n
         return status;
     player->number = found.guest;
     player->banned = found.guest_banned;
+    player->apart = found.guest_apart;
     if (found.guest) {
         rj_text_copy(player->name, sizeof player->name, found.guest_name);
     } else if (enrol) {
@@ -77,7 +79,7 @@ rj_status rj_player_admit(rj_db *db, rj_player *player, bool enrol, int64_t now,
         rj_status status = admit_guest(db, player, enrol, now, error);
         /* A stranger may have earned the ban. A game that sends proofs keeps a run whose name is
          * taken, to post it under the next. */
-        if (status == RJ_BANNED && player->shown.proof && !player->shown.sender)
+        if (status == RJ_BANNED && !player->apart && player->shown.proof && !player->shown.sender)
             return rj_fail(error, RJ_NAME_TAKEN,
                            "the guest name \"%s\" is banned: register or sign in to keep your runs",
                            player->name);
@@ -198,6 +200,8 @@ static rj_status rename_player(rj_db *db, void *context, rj_error *error)
 {
     rj_player *player = context, wanted = *player;
     rj_status status = rj_player_reload(db, player, error);
+    if (status == RJ_OK && strcmp(player->skeleton, wanted.skeleton) != 0)
+        rj_store_note_registrant(db, &wanted);
     return status == RJ_OK ? rj_player_take_name(db, player, &wanted, error) : status;
 }
 

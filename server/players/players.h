@@ -1,4 +1,4 @@
-/* Players: registered ones, who hold tokens, and guests, who are only a name. */
+/* Players: registered ones, who hold tokens, and guests, who share a name (guests.h). */
 #ifndef RJ_PLAYERS_H
 #define RJ_PLAYERS_H
 

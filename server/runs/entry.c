@@ -135,8 +135,7 @@ static bool needs_ticket(const rj_board *board)
 /* Nobody is told a ticket's id but the guest who asked for it, so to know it is proof enough. */
 static bool holds(rj_db *db, const rj_player *player, const rj_ticket *ticket)
 {
-    return ticket->player == player->number ||
-           (!player->guest && rj_store_ticket_passes_to(db, ticket, player->number));
+    return ticket->player == player->number || rj_store_ticket_passes_to(db, ticket, player);
 }
 
 bool rj_entry_find_ticket(rj_db *db, const rj_board *board, const rj_player *player,

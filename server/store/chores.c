@@ -10,7 +10,15 @@ static const char *const kinds[RJ_CHORE_KIND_COUNT] = {
     [RJ_CHORE_DROP_TICKETS] = "drop_tickets", [RJ_CHORE_RANK_BOARD] = "rank_board",
     [RJ_CHORE_TRIM_BOARD] = "trim_board",     [RJ_CHORE_MAKE_LEVELS] = "make_levels",
     [RJ_CHORE_DELETE_BOARD] = "delete_board", [RJ_CHORE_MERGE_RUNS] = "merge_runs",
-    [RJ_CHORE_BRING_RUNS] = "bring_runs"};
+    [RJ_CHORE_BRING_RUNS] = "bring_runs",     [RJ_CHORE_SET_APART] = "set_apart"};
+
+rj_chore_kind rj_chore_kind_named(const char *name)
+{
+    rj_chore_kind kind = 0;
+    while (kind < RJ_CHORE_KIND_COUNT && strcmp(kinds[kind], name) != 0)
+        kind++;
+    return kind;
+}
 
 void rj_store_save_chore(rj_db *db, const rj_chore *chore)
 {
@@ -44,13 +52,12 @@ bool rj_store_load_chore(rj_db *db, rj_chore *chore)
 void rj_store_list_chores(rj_db *db, rj_buffer *chores)
 {
     rj_rows *rows = rj_db_query(db, "SELECT kind, subject, below, target FROM chores", NULL);
-    while (rj_rows_next(rows))
-        for (rj_chore_kind kind = 0; kind < RJ_CHORE_KIND_COUNT; kind++)
-            if (strcmp(kinds[kind], rj_rows_text(rows, 0)) == 0)
-                rj_buffer_add(chores,
-                              &(rj_chore){kind, rj_rows_int(rows, 1), rj_rows_int(rows, 2),
-                                          rj_rows_int(rows, 3)},
-                              sizeof(rj_chore));
+    while (rj_rows_next(rows)) {
+        rj_chore chore = {rj_chore_kind_named(rj_rows_text(rows, 0)), rj_rows_int(rows, 1),
+                          rj_rows_int(rows, 2), rj_rows_int(rows, 3)};
+        if (chore.kind != RJ_CHORE_KIND_COUNT)
+            rj_buffer_add(chores, &chore, sizeof chore);
+    }
     rj_rows_close(rows);
 }
 

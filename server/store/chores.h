@@ -15,6 +15,7 @@ typedef enum {
     RJ_CHORE_DELETE_BOARD,
     RJ_CHORE_MERGE_RUNS,
     RJ_CHORE_BRING_RUNS,
+    RJ_CHORE_SET_APART,
     RJ_CHORE_KIND_COUNT
 } rj_chore_kind;
 
@@ -24,6 +25,9 @@ typedef struct {
     int64_t below;   /* the runs or tickets with lower numbers are still to do */
     int64_t target;  /* the player to whom runs move, or 0 */
 } rj_chore;
+
+/* By its stored name; RJ_CHORE_KIND_COUNT if there is none. */
+rj_chore_kind rj_chore_kind_named(const char *name);
 
 /* Adds it, or replaces the one of that kind and subject. */
 void rj_store_save_chore(rj_db *db, const rj_chore *chore);

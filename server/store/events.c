@@ -14,8 +14,8 @@ void rj_store_add_event(rj_db *db, const rj_event *event)
     /* The log keeps the order of the writes, whatever the clocks of the nodes say. */
     rj_number_seen(rj_db_number(db, "SELECT MAX(number) FROM events", NULL, 0));
     rj_db_run(db,
-              "INSERT INTO events (number, at, actor, action, board, player, run, reason, details,"
-              " reason_shared) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 1)",
+              "INSERT INTO events (number, at, actor, action, board, player, run, reason, details)"
+              " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
               RJ_ARGS(RJ_INT(rj_number_next(event->at)), RJ_INT(event->at), RJ_TEXT(event->actor),
                       RJ_TEXT(event->action), RJ_TEXT(or_else(event->board, "")),
                       RJ_INT(event->player), RJ_INT(event->run),
@@ -75,7 +75,7 @@ rj_status rj_store_redact_events(rj_db *db, int64_t player, const char *text, rj
 
 /* Every list takes the same arguments. `indexed` repeats the condition that has the best index. */
 #define LIST(indexed)                                                                              \
-    "SELECT number, at, actor, action, board, player, run, reason, details, reason_shared, " NAME  \
+    "SELECT number, at, actor, action, board, player, run, reason, details, " NAME                 \
     " FROM events WHERE " indexed " number < ?1 AND (?2 = 0 OR run = ?2)"                          \
     " AND (?3 = 0 OR player = ?3) AND (?5 = '' OR board = ?5) AND (?6 = '' OR action = ?6)"        \
     " AND (?7 = '' OR actor = ?7) ORDER BY number DESC LIMIT ?4"
@@ -105,8 +105,7 @@ void rj_store_each_event(rj_db *db, const rj_event_filter *filter,
             .run = rj_rows_int(rows, 6),
             .reason = rj_rows_text(rows, 7),
             .details = rj_rows_text(rows, 8),
-            .reason_shared = rj_rows_int(rows, 9) != 0,
-            .name = rj_rows_text(rows, 10),
+            .name = rj_rows_text(rows, 9),
         };
         visit(&event, context);
     }

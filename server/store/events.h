@@ -15,7 +15,6 @@ typedef struct {
     const char *reason;
     const char *details; /* a JSON object, with no player's name in it */
     const char *name;    /* set by the store: the player's now, or "" once they are gone */
-    bool reason_shared;  /* set by the store: it was written when players could read reasons */
 } rj_event;
 
 /* Who does something, why and when. */

@@ -1,8 +1,8 @@
 #include "server/store/expiry.h"
 
 #include "server/base/clock.h"
+#include "server/store/guests.h"
 #include "server/store/numbers.h"
-#include "server/store/players.h"
 #include "server/store/runs.h"
 
 /* A run that `reverify` took off its board was once accepted, and can be again: it stays. The

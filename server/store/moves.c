@@ -1,8 +1,11 @@
 #include "server/store/moves.h"
 
+#include "server/store/guests.h"
 #include "server/store/hashes.h"
 #include "server/store/runs.h"
 #include "server/store/tokens.h"
+
+#include <assert.h>
 
 #define SELECT_MOVING "SELECT runs.number, player, board, period, status = 'accepted', "
 
@@ -14,24 +17,26 @@
     " <> 0 THEN runs.same_as ELSE (SELECT min(number) FROM runs AS alike WHERE alike.fingerprint"  \
     " = runs.fingerprint) END AND original.proof <> ?1 AND original.player <> ?4)"
 
+static const char *const moving_runs[RJ_CHORE_KIND_COUNT] = {
+    [RJ_CHORE_MERGE_RUNS] =
+        SELECT_MOVING "0, 1 FROM runs WHERE player = ?1 ORDER BY number DESC LIMIT ?2",
+    [RJ_CHORE_BRING_RUNS] =
+        SELECT_MOVING "banned, name <> '' AND " IS_ORIGINAL
+                      " FROM runs JOIN players ON players.number = player WHERE proof <> 0"
+                      " AND proof = ?1 AND runs.number < ?3 ORDER BY runs.number DESC LIMIT ?2",
+    [RJ_CHORE_SET_APART] =
+        SELECT_MOVING "0, " RJ_POSTER_KEY_SQL " = (SELECT guest FROM players WHERE number = ?4)"
+                      " FROM runs WHERE player = ?1 AND number < ?3 ORDER BY number DESC LIMIT ?2"};
+
 size_t rj_store_list_moving_runs(rj_db *db, const rj_chore *chore,
                                  rj_moving_run runs[RJ_SWEEP_BATCH])
 {
-    const rj_sql *merged = RJ_ARGS(RJ_INT(chore->subject), RJ_INT(RJ_SWEEP_BATCH));
-    const rj_sql *brought = RJ_ARGS(RJ_INT(chore->subject), RJ_INT(RJ_SWEEP_BATCH),
-                                    RJ_INT(chore->below), RJ_INT(chore->target));
+    assert(moving_runs[chore->kind]);
+    const rj_sql *all = RJ_ARGS(RJ_INT(chore->subject), RJ_INT(RJ_SWEEP_BATCH));
+    const rj_sql *some = RJ_ARGS(RJ_INT(chore->subject), RJ_INT(RJ_SWEEP_BATCH),
+                                 RJ_INT(chore->below), RJ_INT(chore->target));
     rj_rows *rows =
-        chore->kind == RJ_CHORE_MERGE_RUNS
-            ? rj_db_query(db,
-                          SELECT_MOVING
-                          "0, 1 FROM runs WHERE player = ?1 ORDER BY number DESC LIMIT ?2",
-                          merged)
-            : rj_db_query(db,
-                          SELECT_MOVING
-                          "banned, name <> '' AND " IS_ORIGINAL
-                          " FROM runs JOIN players ON players.number = player WHERE proof <> 0"
-                          " AND proof = ?1 AND runs.number < ?3 ORDER BY runs.number DESC LIMIT ?2",
-                          brought);
+        rj_db_query(db, moving_runs[chore->kind], chore->kind == RJ_CHORE_MERGE_RUNS ? all : some);
     size_t count = 0;
     while (count < RJ_SWEEP_BATCH && rj_rows_next(rows))
         runs[count++] = (rj_moving_run){.number = rj_rows_int(rows, 0),
@@ -62,7 +67,10 @@ void rj_store_move_run(rj_db *db, int64_t run, int64_t target)
               " AND fingerprint = (SELECT fingerprint FROM runs WHERE number = ?1)",
               move);
     rj_db_run(db,
-              "UPDATE runs SET player = ?2, proof = 0, sender = 0, inputs = CASE WHEN EXISTS"
+              "UPDATE runs SET player = ?2, (proof, sender) = (SELECT"
+              " CASE WHEN guest = 0 THEN 0 ELSE runs.proof END,"
+              " CASE WHEN guest = 0 THEN 0 ELSE runs.sender END FROM players WHERE number = ?2),"
+              " inputs = CASE WHEN EXISTS"
               " (SELECT 1 FROM runs AS twin WHERE twin.player = ?2 AND twin.board = runs.board"
               " AND twin.claim = runs.claim AND twin.inputs = runs.inputs) THEN ?3 ELSE inputs END"
               " WHERE number = ?1",
@@ -71,10 +79,16 @@ void rj_store_move_run(rj_db *db, int64_t run, int64_t target)
 
 void rj_store_pass_on_events(rj_db *db, int64_t source, int64_t target)
 {
+    const rj_sql *both = RJ_ARGS(RJ_INT(source), RJ_INT(target));
+    rj_db_run(db,
+              "UPDATE players SET renamed = 1 WHERE number = ?2 AND renamed = 0 AND EXISTS"
+              " (SELECT 1 FROM players AS former WHERE former.number = ?1"
+              " AND (former.renamed = 1 OR former.name <> players.name))",
+              both);
     rj_db_run(db,
               "UPDATE events SET heir = ?2 WHERE player <> 0 AND player = ?1 AND heir = 0"
               " AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.player = ?1)",
-              RJ_ARGS(RJ_INT(source), RJ_INT(target)));
+              both);
 }
 
 /* A guest keeps their unused tickets, since a run in progress will come under the guest's name. */
@@ -129,13 +143,14 @@ int64_t rj_store_next_merged(rj_db *db, int64_t player, int64_t after)
                         RJ_ARGS(RJ_INT(player), RJ_INT(after)), 0);
 }
 
-/* Their names are no longer known, so the reasons that may hold them go whole. */
-void rj_store_erase_merged(rj_db *db, int64_t player)
+/* Former names are no longer known, so the reasons that may hold them go whole. */
+void rj_store_erase_former_selves(rj_db *db, int64_t player)
 {
     const rj_sql *heir = RJ_ARGS(RJ_INT(player));
     rj_db_run(db,
               "UPDATE events SET reason = '[erased]' WHERE reason <> ''"
-              " AND player IN (SELECT number " MERGED ")",
+              " AND player IN (SELECT number " MERGED
+              " UNION ALL SELECT number FROM players WHERE number = ?1 AND renamed = 1)",
               heir);
     rj_db_run(db,
               "UPDATE events SET reason = '[erased]' WHERE reason <> '' AND heir <> 0"
@@ -147,14 +162,13 @@ void rj_store_erase_merged(rj_db *db, int64_t player)
 bool rj_store_find_move(rj_db *db, int64_t player, rj_chore *chore)
 {
     const rj_sql *arguments = RJ_ARGS(RJ_INT(player));
-    rj_rows *row =
-        rj_db_query(db,
-                    "SELECT kind = 'merge_runs', subject FROM chores"
-                    " WHERE target = ?1 OR (kind = 'merge_runs' AND subject = ?1) LIMIT 1",
-                    arguments);
+    rj_rows *row = rj_db_query(db,
+                               "SELECT kind, subject FROM chores WHERE target = ?1"
+                               " OR (kind IN ('merge_runs', 'set_apart') AND subject = ?1) LIMIT 1",
+                               arguments);
     bool found = rj_rows_next(row);
     if (found)
-        *chore = (rj_chore){.kind = rj_rows_int(row, 0) ? RJ_CHORE_MERGE_RUNS : RJ_CHORE_BRING_RUNS,
+        *chore = (rj_chore){.kind = rj_chore_kind_named(rj_rows_text(row, 0)),
                             .subject = rj_rows_int(row, 1)};
     rj_rows_close(row);
     return found;

@@ -1,5 +1,6 @@
 #include "server/store/players.h"
 
+#include "server/store/guests.h"
 #include "server/store/hashes.h"
 #include "server/store/identities.h"
 #include "server/store/tokens.h"
@@ -22,6 +23,7 @@ static bool next_player(rj_rows *rows, rj_player *player)
     rj_text_copy(player->shape, sizeof player->shape, rj_rows_text(rows, 3));
     rj_text_copy(player->external_id, sizeof player->external_id, rj_rows_text(rows, 4));
     player->guest = rj_rows_int(rows, 5) != 0;
+    player->apart = rj_rows_int(rows, 5) > RJ_SHARED_GUEST;
     player->banned = rj_rows_int(rows, 6) != 0;
     return true;
 }
@@ -107,15 +109,17 @@ void rj_store_find_namesakes(rj_db *db, const rj_player *like, rj_namesakes *fou
                     " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?4",
                     arguments);
     *found = (rj_namesakes){0};
+    int64_t own_key = rj_poster_key(like->shown.proof, like->shown.sender);
     while (rj_rows_next(rows)) {
-        int64_t number = rj_rows_int(rows, 0);
+        int64_t number = rj_rows_int(rows, 0), guest = rj_rows_int(rows, 2);
         if (number == 0) {
             found->erased_ban = true;
-        } else if (rj_rows_int(rows, 2)) {
+        } else if (guest == own_key || (guest == RJ_SHARED_GUEST && !found->guest_apart)) {
             found->guest = number;
+            found->guest_apart = guest == own_key;
             rj_text_copy(found->guest_name, sizeof found->guest_name, rj_rows_text(rows, 1));
             found->guest_banned = rj_rows_int(rows, 3) != 0;
-        } else if (number != like->number) {
+        } else if (!guest && number != like->number) {
             found->registered = number;
         }
     }
@@ -173,7 +177,8 @@ void rj_store_update_player(rj_db *db, const rj_player *player)
 {
     rj_db_run(db,
               "UPDATE players SET name = ?2, skeleton = ?3, shape = ?4, banned = ?5,"
-              " external_id = ?6 WHERE number = ?1",
+              " external_id = ?6, renamed = CASE WHEN name <> ?2"
+              " OR external_id <> coalesce(?6, '') THEN 1 ELSE renamed END WHERE number = ?1",
               RJ_ARGS(RJ_INT(player->number), RJ_TEXT(player->name), RJ_TEXT(player->skeleton),
                       shape_of(player), RJ_INT(player->banned), external_id_of(player)));
 }
@@ -188,37 +193,6 @@ bool rj_store_name_barred(rj_db *db, const rj_player *player)
 {
     return rj_db_number(db, "SELECT 1 FROM players WHERE number = ?1 AND barred_name = ?2",
                         RJ_ARGS(RJ_INT(player->number), mark_of('k', player->skeleton)), 0) != 0;
-}
-
-void rj_store_note_registrant(rj_db *db, const rj_player *player)
-{
-    rj_db_run(db, "UPDATE players SET registrant = ?2 WHERE skeleton = ?1 AND guest = 1",
-              RJ_ARGS(RJ_TEXT(player->skeleton), RJ_INT(player->shown.sender)));
-}
-
-bool rj_store_guest_is_shown(rj_db *db, int64_t guest, const rj_player *player)
-{
-    if (rj_db_number(
-            db,
-            "SELECT 1 FROM tickets WHERE number = ?2 AND player = ?1 UNION ALL"
-            " SELECT 1 FROM runs WHERE proof <> 0 AND proof = ?3 AND player + 0 = ?1 LIMIT 1",
-            RJ_ARGS(RJ_INT(guest), RJ_INT(player->shown.ticket), RJ_INT(player->shown.proof)), 0))
-        return true;
-    return player->shown.sender != 0 &&
-           rj_db_number(db,
-                        "SELECT 1 FROM players WHERE number = ?1 AND registrant <> ?2"
-                        " AND EXISTS (SELECT 1 FROM runs WHERE player = ?1 AND sender = ?2)",
-                        RJ_ARGS(RJ_INT(guest), RJ_INT(player->shown.sender)), 0) != 0;
-}
-
-void rj_store_forget_idle_guest(rj_db *db, int64_t number)
-{
-    rj_db_run(db,
-              "DELETE FROM players WHERE number = ?1 AND guest = 1 AND banned = 0 "
-              "AND NOT EXISTS (SELECT 1 FROM runs WHERE player = ?1) "
-              "AND NOT EXISTS (SELECT 1 FROM retired_runs WHERE player = ?1) "
-              "AND NOT EXISTS (SELECT 1 FROM tickets WHERE player = ?1)",
-              RJ_ARGS(RJ_INT(number)));
 }
 
 /* No name has a line break, so this skeleton is unique and matches nobody. */

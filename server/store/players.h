@@ -12,6 +12,7 @@ typedef struct rj_player {
     char skeleton[RJ_MAX_SKELETON_BYTES + 1], shape[RJ_MAX_SKELETON_BYTES + 1];
     char external_id[RJ_MAX_EXTERNAL_ID + 1]; /* "" for none */
     bool guest, banned;
+    bool apart; /* one poster, set apart from the other guests of the name */
     /* What the request in hand has shown. Loading the player leaves it as it is. */
     struct {
         int64_t token, token_used_at;
@@ -33,9 +34,9 @@ bool rj_store_load_heir(rj_db *db, int64_t number, rj_player *player);
 /* Who has a name like this one? */
 typedef struct {
     int64_t registered; /* a player other than `like` itself, or 0 */
-    int64_t guest;
+    int64_t guest;      /* the one whom `like` posts as */
     char guest_name[RJ_MAX_NAME_BYTES + 1];
-    bool guest_banned;
+    bool guest_banned, guest_apart;
     bool erased_ban; /* a banned player had it, and was erased */
 } rj_namesakes;
 
@@ -58,12 +59,6 @@ void rj_store_update_player(rj_db *db, const rj_player *player);
 /* Keeps them from taking their present name again, in place of any that was barred before. */
 void rj_store_bar_name(rj_db *db, const rj_player *player);
 bool rj_store_name_barred(rj_db *db, const rj_player *player);
-/* Closes the guest of a new player's name to the sender that is `shown`. */
-void rj_store_note_registrant(rj_db *db, const rj_player *player);
-/* Is the ticket, the proof or the sender that is `shown` this guest's? */
-bool rj_store_guest_is_shown(rj_db *db, int64_t guest, const rj_player *player);
-/* Deletes a guest of whom nothing else is left. */
-void rj_store_forget_idle_guest(rj_db *db, int64_t number);
 /* Takes their name and every way of signing in, and hides them from every function here. A chore
  * deletes their other rows. */
 void rj_store_mark_player_erased(rj_db *db, int64_t number);

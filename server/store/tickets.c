@@ -1,7 +1,7 @@
 #include "server/store/tickets.h"
 
 #include "server/store/db.h"
-#include "server/store/players.h"
+#include "server/store/guests.h"
 
 #define TICKET_COLUMNS                                                                             \
     "board, player, period, seed, seal_every, max_frames, issued_at, seal_count, spent_by"
@@ -42,11 +42,15 @@ bool rj_store_load_ticket(rj_db *db, int64_t number, rj_ticket *ticket)
     return found;
 }
 
-bool rj_store_ticket_passes_to(rj_db *db, const rj_ticket *ticket, int64_t player)
+bool rj_store_ticket_passes_to(rj_db *db, const rj_ticket *ticket, const rj_player *player)
 {
-    return rj_db_number(
-               db, "SELECT 1 FROM players WHERE number = ?1 AND (guest = 1 OR merged_into = ?2)",
-               RJ_ARGS(RJ_INT(ticket->player), RJ_INT(player)), 0) != 0;
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(ticket->player), RJ_INT(player->number),
+                                      RJ_INT(player->shown.sender), RJ_TEXT(player->skeleton));
+    return rj_db_number(db,
+                        "SELECT 1 FROM players WHERE number = ?1"
+                        " AND ((merged_into <> 0 AND merged_into = ?2)"
+                        " OR (guest <> 0 AND (?3 = 0 OR skeleton = ?4)))",
+                        arguments, 0) != 0;
 }
 
 void rj_store_give_ticket(rj_db *db, int64_t ticket, int64_t player)

@@ -2,7 +2,7 @@
 #ifndef RJ_STORE_TICKETS_H
 #define RJ_STORE_TICKETS_H
 
-#include "server/store/store.h"
+#include "server/store/players.h"
 
 typedef struct {
     int64_t number, board, player, period;
@@ -22,8 +22,9 @@ typedef struct {
 
 void rj_store_add_ticket(rj_db *db, const rj_ticket *ticket);
 bool rj_store_load_ticket(rj_db *db, int64_t number, rj_ticket *ticket);
-/* Was it given to a guest, or to a player who has been merged into this one? */
-bool rj_store_ticket_passes_to(rj_db *db, const rj_ticket *ticket, int64_t player);
+/* Was it given to a player who has been merged into this one, or to a guest? A guest's is good
+ * under any token or guest name, but with no proof only under its own name. */
+bool rj_store_ticket_passes_to(rj_db *db, const rj_ticket *ticket, const rj_player *player);
 void rj_store_give_ticket(rj_db *db, int64_t ticket, int64_t player);
 /* Steps through a player's tickets, from a zeroed one. It sets only `number` and `spent_by`. */
 bool rj_store_next_ticket(rj_db *db, int64_t player, rj_ticket *ticket);

@@ -13,7 +13,7 @@ typedef struct {
 } rj_run_before;
 
 /* Tells of a run that has become listed, held or flagged. Call it before the run's row is saved:
- * it is weighed against the board as that stood without it. */
+ * it is weighed against the board as that stood without it. A held run needs no `boards`. */
 void rj_announce_run(rj_db *db, rj_boards *boards, const rj_board *board, const rj_run *run,
                      rj_run_before before);
 

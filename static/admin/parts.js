@@ -83,16 +83,21 @@ export function CsvButton({ list, filters }) {
 
 /**
  * @param {import("../lib/types.js").Player} player
+ * @param {string} [run] singles out one of the people who post as a guest
  * @returns {Decision}
  */
-export function playerDecision({ id, name, banned }) {
+export function playerDecision({ id, name, guest, banned }, run) {
+  const guests = run ? `the guest ${name} who sent this one` : `anybody who posts as ${name}`;
+  const who = guest ? guests : name;
+  const hint = guest && !run ? " To ban one of them, open a run of theirs." : "";
   return {
     verb: banned ? "Unban" : "Ban",
     key: "b",
     effect: banned
-      ? `Shows the runs of ${name} again.`
-      : `Hides every run of ${name}, and refuses new ones.`,
-    make: (reason) => admin(path`/players/${id}/${banned ? "unban" : "ban"}`, "POST", { reason }),
+      ? `Shows the runs of ${who} again.`
+      : `Hides every run of ${who}, and refuses new ones.${hint}`,
+    make: (reason) =>
+      admin(path`/players/${id}/${banned ? "unban" : "ban"}`, "POST", { reason, run }),
   };
 }
 
@@ -135,7 +140,7 @@ export function runDecisions(run) {
       make: (/** @type {string} */ reason) =>
         admin(path`/runs/${run.id}/decision`, "POST", { action: verb.toLowerCase(), reason }),
     }));
-  return [...decisions, playerDecision(run.player)];
+  return [...decisions, playerDecision(run.player, run.id)];
 }
 
 /**

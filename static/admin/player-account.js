@@ -68,8 +68,16 @@ function tasksFor({ id, name, guest, external_id: externalId }, showCode) {
     session.has() && {
       verb: "Erase",
       question: html`<p>
-        <bdi>${name}</bdi> and all their runs are deleted. This cannot be undone.
-      </p>`,
+          <bdi>${name}</bdi> and all their runs are deleted. This cannot be undone.
+        </p>
+        ${
+          guest &&
+          html`<label class="check">
+              <input type="checkbox" name="everybody" value="true" /> Everybody who posted under
+              this name
+            </label>
+            <p class="muted">To erase one of several, ban them from one of their runs first.</p>`
+        }`,
       act: (fields) => call("DELETE")(fields).then(() => navigate("/admin/players")),
     },
   ];

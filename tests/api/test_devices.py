@@ -192,10 +192,11 @@ def test_a_player_downloads_all_that_is_stored(server):
     assert [(event["action"], event["reason"]) for event in data["events"]] == [
         ("ban", "copies"), ("remove", None), ("vouch", None)]
     assert len(data["tokens"]) == 1
-    assert not any(word in reply.text for word in ["Morgan", "flags", ticket["id"]])
+    assert [flag["code"] for flag in data["runs"][-1]["run"]["flags"]] == ["copied"]
+    assert not any(word in reply.text for word in ["Morgan", ticket["id"]])
 
     whole = server.admin("GET", f"/players/{player['id']}/data").expect(200).json
-    assert whole["runs"][-1]["run"]["flags"] and whole["events"][0]["actor"] == "Morgan"
+    assert whole["runs"] == data["runs"] and whole["events"][0]["actor"] == "Morgan"
     server.get(f"/v1/players/{player['id']}/data").expect(401)
     server.get(f"/v1/players/{player['id']}/data", token=server.register("nosy")["token"]
                ).expect(403)

@@ -9,6 +9,7 @@ import pytest
 
 from harness import games as tally, runjudge, wait_until
 from harness.fill import fill
+from harness.receiver import Hook
 from harness.tables import Table
 
 
@@ -98,15 +99,108 @@ def test_a_stranger_who_registers_the_name_costs_the_guest_nothing(server):
     assert scores(server, player) == [1, 2, 4]
 
 
-def test_a_game_that_sends_no_proof_is_known_by_its_address(server):
-    board, home = Table(server), "127.0.0.2"
-    for source in home, None:
-        post(board, "Dot", 1 + bool(source), source=source).expect(201)
-    server.register("Dot")
-    assert post(board, "Dot", 3, source=home).expect(201).json["player"]["guest"]
-    server.post(f"{board.path}/tickets", {"guest": "Dot"}, source=home).expect(201)
-    for registrant_or_newcomer in None, "127.0.0.3":
-        post(board, "Dot", 4, source=registrant_or_newcomer).expect(409, "name_taken")
+def test_a_game_that_sends_no_proof_posts_on_from_any_address(server):
+    board = Table(server)
+    for name, sources in ("Dot", ["127.0.0.2", None]), ("Don", [None]):
+        for score, source in enumerate(sources):
+            post(board, name, score, source=source).expect(201)
+        server.register(name)
+    for score, source in (3, "127.0.0.2"), (4, "127.0.0.3"):
+        assert post(board, "Dot", score, source=source).expect(201).json["player"]["guest"]
+        server.post(f"{board.path}/tickets", {"guest": "Dot"}, source=source).expect(201)
+    # The registrant is no stranger to their own address, nor to a name that only they had used.
+    post(board, "Dot", 5).expect(409, "name_taken")
+    post(board, "Don", 5, source="127.0.0.3").expect(409, "name_taken")
+
+    post(board, "Dee", 1).expect(201)
+    server.request("PATCH", "/v1/players/me", {"name": "Dee"},
+                   token=server.register("not yet Dee")["token"]).expect(200)
+    post(board, "Dee", 2).expect(409, "name_taken")
+
+
+def test_a_run_in_progress_posts_under_another_guest_name(server):
+    board, proof = Table(server, seed="ticket"), "the proof of the new name"
+    ticket = take_ticket(board, body={"guest": "Kay"})
+    spend(board, ticket, 3, guest="Kit").expect(422, "ticket_invalid")
+    assert spend(board, ticket, 3, guest="Kit", proof=proof).json["player"]["name"] == "Kit"
+    registered = take_ticket(board, token=server.register("Kim")["token"])
+    spend(board, registered, 4, guest="new to the server", proof=proof).expect(422)
+
+
+# How the honest guest and the stranger post.
+POSTERS = {"proofs": ({"proof": "the honest guest's proof"}, {"proof": "the stranger's own proof"}),
+           "addresses": ({"source": "127.0.0.2"}, {"source": "127.0.0.3"})}
+
+
+@pytest.mark.parametrize("way", POSTERS)
+def test_a_ban_or_an_erasure_by_run_spares_the_other_guests(server, way):
+    board, name, (honest, stranger) = Table(server), f"Lee by {way}", POSTERS[way]
+    guest = post(board, name, 3, **honest).json["player"]
+    cheated = [post(board, name, score, **stranger).json["id"] for score in (900, 800)]
+    path = f"/players/{guest['id']}"
+    server.admin("POST", f"{path}/ban", {"run": board.add("other", 1)["id"]}).expect(404)
+    server.admin("POST", f"{path}/ban", {"run": ""}).expect(404)
+
+    cheat = server.admin("POST", f"{path}/ban", {"run": cheated[1]}).expect(200).json
+    assert cheat["banned"] and cheat["name"] == name and scores(server, cheat) == [800, 900]
+    post(board, name, 901, **stranger).expect(403, "banned")
+    assert post(board, name, 4, **honest).expect(201).json["player"] == guest
+    assert board.rows() == [(1, name, 4), (2, "other", 1)]
+    found = server.admin("GET", "/players", query={"name": name}).json["players"]
+    assert [player["id"] for player in found] == [cheat["id"], guest["id"]]
+
+    server.admin("DELETE", f"/players/{cheat['id']}").expect(204)
+    again = post(board, name, 700, **stranger).expect(201).json["id"]
+    server.admin("DELETE", path, {"run": again}).expect(204)
+    assert scores(server, guest) == [3, 4] and board.rows()[0] == (1, name, 4)
+    server.register(name)
+
+
+@pytest.mark.parametrize("way", POSTERS)
+def test_one_guest_is_let_off_the_ban_of_a_whole_name(server, way):
+    board, name, (honest, stranger) = Table(server), f"Max by {way}", POSTERS[way]
+    run = post(board, name, 3, **honest).json
+    post(board, name, 900, **stranger).expect(201)
+    path = f"/players/{run['player']['id']}"
+    server.admin("POST", f"{path}/ban").expect(200)
+    server.admin("POST", f"{path}/unban", {"run": run["id"]}).expect(200)
+    assert board.rows() == [(1, name, 3)]
+    post(board, name, 4, **honest).expect(201)
+    assert post(board, name, 901, **stranger).status in (403, 409)
+
+
+def test_a_ban_by_run_leaves_the_name_to_a_later_guest(server):
+    board = Table(server)
+    run = post(board, "Ned", 900).json
+    path = f"/players/{run['player']['id']}"
+    server.admin("POST", f"{path}/unban", {"run": run["id"]}).expect(200)
+    runjudge("check", *server.storage_flags)
+    runjudge("admin", "ban", run["player"]["id"], "--run", run["id"], "--url", server.url,
+             "--data", server.data)
+    assert server.admin("GET", path).json["banned"]
+    post(board, "Ned", 901).expect(403, "banned")
+    post(board, "Ned", 2, source="127.0.0.2").expect(201)
+    assert board.rows() == [(1, "Ned", 2)]
+
+
+def test_several_people_are_erased_only_when_that_is_meant(server):
+    board = Table(server)
+    run = post(board, "Oz", 1).json
+    post(board, "Oz", 2, proof=run["proof"]).expect(201)
+    post(board, "Oz", 3).expect(201)
+    path = f"/players/{run['player']['id']}"
+    assert "`everybody`" in server.admin("DELETE", path).expect(409).json["detail"]
+    assert scores(server, run["player"]) == [1, 2, 3]
+    runjudge("admin", "erase", run["player"]["id"], "--everybody", "--url", server.url,
+             "--data", server.data)
+    assert board.rows() == []
+
+
+def test_a_proof_outlasts_a_merge_of_two_guests(server):
+    board = Table(server)
+    kept, merged = post(board, "Pat", 1).json, post(board, "Patty", 2).json
+    merge(server, kept["player"], merged["player"]).expect(200)
+    assert bring(server, server.register("Patricia"), merged["proof"]) == 1
 
 
 def test_a_lower_keep_deletes_no_run_for_a_strangers(server):
@@ -173,7 +267,11 @@ def test_a_strangers_ban_costs_a_guest_no_run_and_the_stranger_gets_none_back(se
     post(board, "Gus", 4, proof=honest["proof"]).expect(409, "name_taken")
 
     gus, cheat = server.register("Gustav"), server.register("cheat")
+    hook = Hook(server, "held", board=board.id, events=["held"])
     assert bring(server, gus, honest["proof"]) == 1
+    assert hook.told() == [("held", 3)]
+    server.admin("DELETE", hook.path).expect(204)
+    hook.receiver.close()
     assert [bring(server, cheat, run["proof"]) for run in (cheated, removed)] == [1, 1]
     assert board.rows() == [] and server.verdict(cheated["id"])["status"] == "held"
     server.get(f"/v1/runs/{removed['id']}").expect(404)
@@ -253,6 +351,12 @@ def test_more_runs_than_one_batch_move(server):
         which = chance.randrange(2)
         post(boards[which], "hoarding", score, proof=proof).expect(201)
         played[which].append(score)
+    stranger = post(boards[0], "hoarding", 0).json
+    first = post(boards[0], "hoarding", played[0][0], proof=proof).expect(200).json
+    path = f"/players/{first['player']['id']}"
+    server.admin("POST", f"{path}/unban", {"run": first["id"]}).expect(200)
+    assert scores(server, stranger["player"]) == [0]
+    server.admin("DELETE", path).expect(204)
     assert bring(server, source, proof) == 270
     merge(server, target, source).expect(200)
     assert [board.rows() for board in boards] == [[(1, "hoarder", max(played[0]))],

@@ -67,6 +67,16 @@ def test_an_erased_player_leaves_the_audit_log_s_reasons(tally_server):
         "[erased] asked", "[erased] ([erased]), not namezeds"]
 
 
+@pytest.mark.parametrize("change", [{"name": "renamed"}, {"external_id": None}])
+def test_an_earlier_name_leaves_them_too(tally_server, change):
+    server, word = tally_server, f"was{len(str(change))}"
+    path = f"/players/{vouch_and_play(server, Table(server), word)['id']}"
+    server.admin("PATCH", path, change).expect(200)
+    server.admin("POST", f"{path}/unban", {"reason": f"once name{word}, id:{word}"}).expect(200)
+    server.admin("DELETE", path, {"reason": f"name{word}, id:{word} asked"}).expect(204)
+    assert word not in runjudge("export", *server.storage_flags).stdout
+
+
 @pytest.mark.sqlite_only
 def test_erased_players_leave_the_files(own_tally_server):
     """Enough players that pages split and merge, which moves rows about."""

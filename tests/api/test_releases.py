@@ -64,18 +64,23 @@ def test_an_installation_still_serves_the_same(release, way, start_server, tmp_p
 
 
 @pytest.mark.sqlite_only
-def test_reasons_from_before_downloads_stay_with_the_staff(start_server, tmp_path):
+def test_guests_of_the_first_release(start_server, tmp_path):
     database = tmp_path / "runjudge.db"
     database.write_bytes(gzip.decompress((RELEASES[0] / "runjudge.db.gz").read_bytes()))
     with contextlib.closing(sqlite3.connect(database)) as db, db:
-        db.execute("INSERT INTO events (number, at, actor, action, board, player, run, reason,"
-                   " details) SELECT number + 1, 0, 'admin', 'unban', '', number, 0, 'Kim told us',"
-                   " '{}' FROM players")
+        (number, closed), (_, free) = db.execute(
+            "SELECT number, name FROM players WHERE guest = 1 AND NOT banned"
+            " AND number IN (SELECT player FROM runs) LIMIT 2").fetchall()
+        db.execute("INSERT INTO players (number, name, skeleton, shape, guest)"
+                   " SELECT number + 1, name, skeleton, skeleton, 0 FROM players WHERE number = ?",
+                   [number])
     server = start_server("--data", tmp_path, database=None)
     server.data = tmp_path
-    token = json.loads((RELEASES[0] / "expected.json").read_text())["player_token"]
-    path = f"/players/{server.get('/v1/players/me', token=token).json['id']}"
-    server.admin("POST", f"{path}/unban", {"reason": "on appeal"}).expect(200)
-    own, staffs = server.get(f"/v1{path}/data", token=token), server.admin("GET", f"{path}/data")
-    assert [event["reason"] for event in own.json["events"] if event["reason"]] == ["on appeal"]
-    assert "Kim told us" in staffs.text
+    guest, = server.admin("GET", "/players", query={"name": free}).json["players"]
+    run = server.admin("GET", "/runs", query={"player": guest["id"]}).json["runs"][0]
+    refusal = server.admin("POST", f"/players/{guest['id']}/ban", {"run": run["id"]}).expect(409)
+    assert "1.0.0" in refusal.json["detail"]
+
+    server.register(free)
+    server.upload(bot(seed=99), guest=free, source="127.0.0.2").expect(201)
+    server.upload(bot(seed=98), guest=closed, source="127.0.0.2").expect(409, "name_taken")

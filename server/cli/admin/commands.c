@@ -8,6 +8,7 @@
 #define REASON {"reason", "TEXT", "for the audit log"}
 #define BOARD {"board", "BOARD", "only this board's"}
 #define PLAYER {"player", "PLAYER", "only this player's"}
+#define POSTER {"run", "RUN", "of the guests of that name, only whoever sent this run"}
 #define PREVIEW {"preview", "JOB", "change runs only as that job showed"}
 #define PAGES {"limit", "N", "how many on a page"}, {"cursor", "CURSOR", "where to go on from"}, \
               {"all", NULL, "go through every page"}
@@ -44,6 +45,10 @@ static const rj_option edit_player[] = {
     {"external-id", "ID", "your backend's id for them, or '' for none"}, REASON, JSON, {0}};
 static const rj_option merge[] = {
     {"from", "PLAYER", "the player who goes, and whose runs and devices move"}, REASON, JSON, {0}};
+static const rj_option ban[] = {POSTER, REASON, JSON, {0}};
+static const rj_option erase[] = {
+    POSTER, {"everybody", NULL, "go ahead, though several people have posted as this guest"},
+    REASON, JSON, {0}};
 static const rj_option identity[] = {{"provider", "ID", "whose account to remove"}, REASON, JSON, {0}};
 static const rj_option words[] = {
     {"words", "LIST", "refused anywhere in a name; one on a line, or with commas"},
@@ -133,11 +138,11 @@ static const rj_admin_command commands[] = {
      "DELETE", "/v1/admin/players/*/identities", NULL, RJ_ADMIN_PLAIN},
     {ONE("player-data", "PLAYER", plain, "Print all that is stored about a player"),
      "GET", "/v1/admin/players/*/data", NULL, RJ_ADMIN_DOWNLOAD},
-    {ONE("ban", "PLAYER", reasoned, "Hide a player's runs and refuse new ones"),
+    {ONE("ban", "PLAYER", ban, "Hide a player's runs and refuse new ones"),
      "POST", "/v1/admin/players/*/ban", NULL, RJ_ADMIN_PLAIN},
-    {ONE("unban", "PLAYER", reasoned, "Lift a ban"),
+    {ONE("unban", "PLAYER", ban, "Lift a ban"),
      "POST", "/v1/admin/players/*/unban", NULL, RJ_ADMIN_PLAIN},
-    {ONE("erase", "PLAYER", reasoned, "Delete a player and all their runs, for good"),
+    {ONE("erase", "PLAYER", erase, "Delete a player and all their runs, for good"),
      "DELETE", "/v1/admin/players/*", NULL, RJ_ADMIN_PLAIN},
 
     {NONE("words", plain, "Show the words that are refused in names"),
