@@ -8,6 +8,7 @@ import { BoardsPage } from "./boards.js";
 import { ComparePage } from "./compare.js";
 import { DraftPage } from "./draft.js";
 import { GamesPage, GameTroubles } from "./games.js";
+import { JobsPage } from "./jobs.js";
 import { KeysPage } from "./keys.js";
 import { PlayerRecordPage, PlayersPage } from "./players.js";
 import { ProviderPage, ProvidersPage } from "./providers.js";
@@ -54,6 +55,7 @@ const SECTIONS = [
     one: ReverifyPage,
     roles: ["publisher"],
   },
+  { name: "jobs", title: "Jobs", list: JobsPage, roles: ["publisher"] },
   { name: "site", title: "Site", list: SitePage },
   { name: "webhooks", title: "Webhooks", list: WebhooksPage, one: WebhookPage },
   { name: "providers", title: "Sign-in", list: ProvidersPage, one: ProviderPage },
@@ -70,6 +72,7 @@ function SignIn() {
     onSubmit=${submitted(({ token }) => action.run(() => session.signIn(token.trim())))}
   >
     <${Heading} title="Admin" />
+    ${session.refused && !action.error && html`<p class="note warn" role="alert">The server no longer takes your token, so you were signed out. Sign in with a new one.</p>`}
     <label
       >Token <input name="token" type="password" required autocomplete="current-password"
     /></label>
@@ -84,7 +87,9 @@ function SignIn() {
 
 function NotYours() {
   return html`<${Heading} title="Not for this key" />
-    <p>A key with the role ${session.key?.role} cannot use this page.</p>`;
+    <p>
+      A key with the role ${session.key?.role} cannot use this page. Ask an owner if you need it.
+    </p>`;
 }
 
 /** @param {{segments: string[], query: import("../lib/types.js").Query}} props */

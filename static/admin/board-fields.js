@@ -112,15 +112,18 @@ export function fieldText({ name, kind }, board) {
  * @param {Field} field
  * @param {string} text
  */
-function fieldValue({ name, kind }, text) {
+function fieldValue({ name, kind, help }, text) {
   if (kind === "list") return text.split(/[\s,]+/).filter(Boolean);
   if (kind === "text" || !text.startsWith("{")) return text;
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`${name} cannot be read: ${/** @type {Error} */ (error).message}`, {
-      cause: error,
-    });
+    throw new Error(
+      `The field "${name}" cannot be read. Check its braces and quotes: it takes ${help}.`,
+      {
+        cause: error,
+      },
+    );
   }
 }
 

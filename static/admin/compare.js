@@ -1,7 +1,8 @@
 // A copy beside its original. The copy leads, and the original keeps to the matching frame.
+import { orNothing } from "../lib/api.js";
 import { clock, number } from "../lib/format.js";
-import { useChanges, useListener, useLoad } from "../lib/hooks.js";
-import { Await, Heading, PlayerLink, Problem, When } from "../lib/parts.js";
+import { useChanges, useListener, useLoad, usePolling } from "../lib/hooks.js";
+import { Await, Heading, PlayerLink, Problem, Status, When } from "../lib/parts.js";
 import { path } from "../lib/router.js";
 import { html, useLayoutEffect } from "../lib/ui.js";
 import { OwnFile } from "../pages/own-file.js";
@@ -11,7 +12,7 @@ import { usePlayback } from "../viewer/playback.js";
 import { Timeline } from "../viewer/timeline.js";
 import { Transport } from "../viewer/transport.js";
 import { Decisions, runDecisions } from "./parts.js";
-import { loadAdminReplay } from "./run.js";
+import { loadAdminReplay, RetryNote } from "./run.js";
 import { admin } from "./session.js";
 
 /**
@@ -20,6 +21,8 @@ import { admin } from "./session.js";
  * @typedef {object} Side
  * @property {import("../lib/types.js").AdminRun} run
  * @property {import("../lib/types.js").Watchable} source
+ *
+ * @typedef {{copy: Side, original: Side | null, stretches: Stretch[]}} Comparison
  */
 
 /**
@@ -32,15 +35,23 @@ function originalFrame(stretches, frame) {
   return stretch ? frame - stretch.from + stretch.of_from : frame;
 }
 
+/** @param {{title: string, run: Side["run"]}} props */
+function Byline({ title, run }) {
+  return html`<p>
+    <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by
+    <${PlayerLink} player=${run.player} under="/admin" /> <${Status} status=${run.status} /><br />
+    <span class="fine"
+      >${run.value_text && `${run.value_text} on `}${run.board} · <${When} time=${run.submitted_at}
+    /></span>
+  </p>`;
+}
+
 /** @param {{title: string, run: Side["run"], playback: Playback, matches: number[][]}} props */
 function Half({ title, run, playback, matches }) {
   useChanges(playback);
   const { track } = playback;
   return html`<section class="card stack" aria-label=${title} aria-busy=${playback.busy}>
-    <p>
-      <a href=${path`/admin/runs/${run.id}`}><b>${title}</b></a> by
-      <${PlayerLink} player=${run.player} under="/admin" /> · <${When} time=${run.submitted_at} />
-    </p>
+    <${Byline} title=${title} run=${run} />
     <${Picture} playback=${playback} />
     <p class="mono fine">
       frame
@@ -56,16 +67,33 @@ function Half({ title, run, playback, matches }) {
   </section>`;
 }
 
-/** @param {{copy: Side, original: Side, stretches: Stretch[]}} props */
-function Pair({ copy, original, stretches }) {
-  const leading = usePlayback(copy.source, { frame: stretches[0]?.from });
-  const following = usePlayback(original.source, {});
-  const [leader, follower] = [leading.value, following.value];
-  const follow = () => leader && follower?.seek(originalFrame(stretches, leader.wanted));
-  useChanges(leader);
+function Gone() {
+  return html`<section class="card empty" aria-label="The original">
+    The original is no longer on the server: its player was erased, or the run was deleted. Its
+    matching parts are still marked in the copy.
+  </section>`;
+}
+
+/** @param {{original: Side, leader: Playback, stretches: Stretch[]}} props */
+function Original({ original, leader, stretches }) {
+  const { value: follower, error } = usePlayback(original.source, {});
+  const follow = () => follower?.seek(originalFrame(stretches, leader.wanted));
   useListener(leader, "change", follow);
   useLayoutEffect(() => void follow(), [leader, follower]);
-  if (!leader || !follower) return html`<${Problem} error=${leading.error ?? following.error} />`;
+  if (!follower) return html`<${Problem} error=${error} />`;
+  return html`<${Half}
+    title="The original"
+    run=${original.run}
+    playback=${follower}
+    matches=${stretches.map((stretch) => [stretch.of_from, stretch.of_to])}
+  />`;
+}
+
+/** @param {Comparison} props */
+function Pair({ copy, original, stretches }) {
+  const { value: leader, error } = usePlayback(copy.source, { frame: stretches[0]?.from });
+  useChanges(leader);
+  if (!leader) return html`<${Problem} error=${error} />`;
   const time = (/** @type {number} */ frame) => clock(frame, copy.source.game.fps, 0);
   return html`<div class="card stack">
       <${Transport} playback=${leader} />
@@ -86,43 +114,55 @@ function Pair({ copy, original, stretches }) {
         playback=${leader}
         matches=${stretches.map(({ from, to }) => [from, to])}
       />
-      <${Half}
-        title="The original"
-        run=${original.run}
-        playback=${follower}
-        matches=${stretches.map((stretch) => [stretch.of_from, stretch.of_to])}
-      />
+      ${original ? html`<${Original} original=${original} leader=${leader} stretches=${stretches} />` : html`<${Gone} />`}
     </div>`;
 }
 
-/** A game's own files cannot be played here, only saved. @param {{copy: Side, original: Side}} props */
+/** A game's own files cannot be played side by side. @param {Comparison} props */
 function Files({ copy, original }) {
-  return Object.entries({ "The copy": copy, "The original": original }).map(
-    ([title, { run, source }]) =>
-      html`<h2><a href=${path`/admin/runs/${run.id}`}>${title}</a></h2>
-        <${OwnFile} source=${source} run=${run} />`,
+  return Object.entries({ "The copy": copy, "The original": original }).map(([title, side]) =>
+    side
+      ? html`<${Byline} title=${title} run=${side.run} />
+          <${OwnFile} source=${side.source} run=${side.run} />`
+      : html`<${Gone} />`,
   );
 }
 
 /**
  * @param {string} id
+ * @param {Side | null} [known] its replay is kept, so that a decision does not rewind it
  * @returns {Promise<Side>}
  */
-async function loadSide(id) {
-  const [run, source] = await Promise.all([admin(path`/runs/${id}`), loadAdminReplay(id)]);
+async function loadSide(id, known) {
+  const [run, source] = await Promise.all([
+    admin(path`/runs/${id}`),
+    known?.source ?? loadAdminReplay(id),
+  ]);
   return { run, source };
+}
+
+/**
+ * @param {string} id
+ * @param {Comparison} [known] as it was last loaded. A retried run has no flags until its verdict.
+ * @returns {Promise<Comparison>}
+ */
+async function loadComparison(id, known) {
+  const copy = await loadSide(id, known?.copy);
+  const flag = copy.run.flags.find(({ code }) => code === "copied");
+  if (!flag?.of && known) return { ...known, copy };
+  if (!flag?.of)
+    throw new Error("This run is not flagged as a copy, so there is nothing to set beside it.");
+  const stretches = (flag.stretches ?? []).toSorted((a, b) => a.from - b.from);
+  const same = known?.original?.run.id === flag.of ? known.original : null;
+  return { copy, original: await loadSide(flag.of, same).catch(orNothing), stretches };
 }
 
 /** @param {{id: string}} props */
 export function ComparePage({ id }) {
-  const loaded = useLoad(async () => {
-    const copy = await loadSide(id);
-    const flag = copy.run.flags.find(({ code }) => code === "copied");
-    if (!flag?.of) throw new Error("This run is not flagged as a copy.");
-    const stretches = (flag.stretches ?? []).toSorted((a, b) => a.from - b.from);
-    return { copy, original: await loadSide(flag.of), stretches };
-  }, [id]);
+  /** @type {import("../lib/hooks.js").Loaded<Comparison>} */
+  const loaded = useLoad(() => loadComparison(id, loaded.value), [id]);
   const run = loaded.value?.copy.run;
+  usePolling(loaded, run?.status === "pending");
   return html`<${Heading}
       title="A copy beside its original"
       trail=${[
@@ -132,7 +172,8 @@ export function ComparePage({ id }) {
     >
       ${run && html`<${Decisions} decisions=${runDecisions(run)} made=${loaded.reload} />`}
     <//>
+    ${run && html`<${RetryNote} run=${run} />`}
     <${Await} for=${loaded}
-      >${(/** @type {{copy: Side}} */ pair) => html`<${pair.copy.source.replay.file ? Files : Pair} ...${pair} />`}<//
+      >${(/** @type {Comparison} */ pair) => html`<${pair.copy.source.replay.file ? Files : Pair} ...${pair} />`}<//
     >`;
 }

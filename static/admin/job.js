@@ -152,6 +152,7 @@ export function JobReport({ id, query, more }) {
           ${(/** @type {import("../pages/home.js").Catalogue} */ value) =>
             html`<${Table}
               name="Changes"
+              stacks
               columns=${columns(job, value)}
               rows=${job.changes}
               empty=""

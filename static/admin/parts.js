@@ -1,10 +1,10 @@
 // What several admin pages share.
 import { BoardPicker } from "../lib/board-picker.js";
 import { Confirm } from "../lib/confirm.js";
-import { number, words } from "../lib/format.js";
+import { words } from "../lib/format.js";
 import { useAction, useShortcuts } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
-import { PlayerLink, Problem, Select, Status, When } from "../lib/parts.js";
+import { PlayerLink, Problem, Select, Status, submitted, When } from "../lib/parts.js";
 import { navigate, path, withQuery } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
 import { admin, saveCsv } from "./session.js";
@@ -36,28 +36,55 @@ export const RUN_COLUMNS = [
   },
   { name: "Status", cell: (run) => html`<${Status} status=${run.status} />` },
   { name: "Board", class: "wide-only", cell: (run) => run.board },
-  { name: "Score", class: "figure strong", cell: (run) => number(run.score) },
+  { name: "Result", class: "figure strong", cell: (run) => run.value_text ?? "–" },
 ];
 
 /**
- * A choice that lives in the address.
- * @param {{name: string, all: string, values: string[], query: Query}} props
+ * Changes one filter of the list that is shown, and goes to its first page.
+ * @param {Query} query
+ * @param {string} name
+ * @param {string} value
  */
-export function Filter({ name, all, values, query }) {
-  const choose = (/** @type {string} */ value) =>
-    navigate(withQuery(location.pathname, { ...query, cursor: null, [name]: value }));
+function narrow(query, name, value) {
+  navigate(withQuery(location.pathname, { ...query, cursor: null, [name]: value }));
+}
+
+/**
+ * Text to look for, which lives in the address.
+ * @param {{name: string, label: string, query: Query}} props
+ */
+export function Search({ name, label, query }) {
+  const find = submitted((fields) => narrow(query, name, fields[name].trim()));
+  return html`<form class="row search" role="search" onSubmit=${find}>
+    <input
+      key=${query[name]}
+      type="search"
+      name=${name}
+      defaultValue=${query[name]}
+      aria-label=${label}
+      placeholder=${label}
+    />
+    <button>Find</button>
+  </form>`;
+}
+
+/**
+ * A choice that lives in the address.
+ * @param {{name: string, all: string, values: string[], text?: (value: string) => string, query: Query}} props
+ */
+export function Filter({ name, all, values, text = String, query }) {
+  const choose = (/** @type {string} */ value) => narrow(query, name, value);
   return html`<${Select}
     name=${name}
     value=${query[name] ?? ""}
     choose=${choose}
-    options=${[["", all], ...values.map((value) => [value, value])]}
+    options=${[["", all], ...values.map((value) => [value, text(value)])]}
   />`;
 }
 
 /** @param {{query: Query}} props */
 export function BoardFilter({ query }) {
-  const choose = (/** @type {string} */ board) =>
-    navigate(withQuery(location.pathname, { ...query, cursor: null, board }));
+  const choose = (/** @type {string} */ board) => narrow(query, "board", board);
   return html`<${BoardPicker} none="All boards" value=${query.board ?? ""} choose=${choose} />`;
 }
 
@@ -107,7 +134,7 @@ export function playerDecision({ id, name, guest, banned }, run) {
  * @returns {Decision[]}
  */
 export function runDecisions(run) {
-  const { status, queued, decided } = run;
+  const { status, queued, code } = run;
   /** @type {[boolean, string, string, string][]} */
   const choices = [
     [
@@ -117,18 +144,29 @@ export function runDecisions(run) {
       "Lists the run, and takes it off the queue.",
     ],
     [
+      status === "rejected" && code === "duplicate_replay",
+      "Approve",
+      "a",
+      "Lists the run, though another player sent it first. Theirs stays until it is removed.",
+    ],
+    [
       status === "held" || status === "accepted",
       "Remove",
       "r",
       "Takes the run off its board. It can be restored.",
     ],
     [
-      status === "accepted" && decided && !queued,
+      status === "accepted",
       "Hold",
       "h",
-      "Takes the run off its board, and back to the queue.",
+      "Takes the run off its board, until it is approved in the queue.",
     ],
-    [status === "removed", "Restore", "u", "Undoes the removal."],
+    [
+      status === "removed",
+      "Restore",
+      "u",
+      "Puts the run back as it was, in the queue too if it waited there.",
+    ],
     [status === "failed" || status === "rejected", "Retry", "t", "Plays the run again."],
   ];
   const decisions = choices
@@ -136,7 +174,7 @@ export function runDecisions(run) {
     .map(([, verb, key, effect]) => ({
       verb,
       key,
-      effect: `${run.player.name}, ${number(run.score)} on ${run.board}. ${effect}`,
+      effect: `${run.player.name}${run.value_text ? `, ${run.value_text}` : ""} on ${run.board}. ${effect}`,
       make: (/** @type {string} */ reason) =>
         admin(path`/runs/${run.id}/decision`, "POST", { action: verb.toLowerCase(), reason }),
     }));
@@ -144,11 +182,18 @@ export function runDecisions(run) {
 }
 
 /**
- * A button and a key for each decision. Each asks for a reason, and Enter makes it.
+ * A button and a key for each decision. Each asks for a reason, and Enter makes it. `made` is called after
+ * a conflict too, which means that somebody else was first.
  * @param {{decisions: Decision[], made: () => void}} props
  */
 export function Decisions({ decisions, made }) {
   const [asked, ask] = useState(/** @type {Decision | null} */ (null));
+  /** @type {(decision: Decision, reason: string) => Promise<void>} */
+  const make = (decision, reason) =>
+    decision.make(reason).then(made, (error) => {
+      if (error.code === "conflict") made();
+      throw error;
+    });
   useShortcuts(
     Object.fromEntries(decisions.map((decision) => [decision.key, () => ask(decision)])),
   );
@@ -164,7 +209,7 @@ export function Decisions({ decisions, made }) {
       title=${asked.verb}
       verb=${asked.verb}
       close=${() => ask(null)}
-      act=${(/** @type {{reason: string}} */ { reason }) => asked.make(reason).then(made)}
+      act=${(/** @type {{reason: string}} */ { reason }) => make(asked, reason)}
     >
       <p>${asked.effect}</p>
       <label>Reason, which the player can read <input name="reason" autocomplete="off" /></label>

@@ -1,11 +1,11 @@
 // Finding a player, and a player's record.
 import { date } from "../lib/format.js";
 import { useLoad } from "../lib/hooks.js";
-import { Await, Facts, Heading, Pager, PlayerLink, submitted, Table } from "../lib/parts.js";
-import { navigate, path, withQuery } from "../lib/router.js";
+import { Await, Facts, Heading, Pager, PlayerLink, Table } from "../lib/parts.js";
+import { path, withQuery } from "../lib/router.js";
 import { html } from "../lib/ui.js";
 import { AuditTable } from "./audit.js";
-import { CsvButton, Decisions, playerDecision } from "./parts.js";
+import { CsvButton, Decisions, playerDecision, Search } from "./parts.js";
 import { PlayerAccount } from "./player-account.js";
 import { RunList } from "./queue.js";
 import { admin } from "./session.js";
@@ -28,27 +28,19 @@ const COLUMNS = [
 
 /** @param {{query: Query}} props */
 export function PlayersPage({ query }) {
-  const route = withQuery("/players", { name: query.name, cursor: query.cursor });
+  const route = withQuery("/players", { search: query.search, cursor: query.cursor });
   return html`<${Heading} title="Players">
-      <form
-        class="row"
-        role="search"
-        onSubmit=${submitted(({ name }) => navigate(withQuery(location.pathname, { name })))}
-      >
-        <input
-          type="search"
-          name="name"
-          defaultValue=${query.name}
-          aria-label="Name"
-          placeholder="Name"
-        />
-        <button>Find</button>
-      </form>
+      <${Search} name="search" label="Part of a name, or an id" query=${query} />
       <a class="button" href="/admin/words">Refused words</a>
     <//>
     <${Await} for=${useLoad(() => admin(route), [route])}>
       ${(/** @type {{players: Player[], next: string | null}} */ { players, next }) =>
-        html`<${Table} name="Players" columns=${COLUMNS} rows=${players} empty="No such player." />
+        html`<${Table}
+            name="Players"
+            columns=${COLUMNS}
+            rows=${players}
+            empty=${query.search ? "No name has that in it, and it is nobody's id. Try fewer letters." : "Nobody has played yet."}
+          />
           <${Pager} query=${query} next=${next} />`}
     <//>`;
 }

@@ -49,7 +49,7 @@ function Form({ type, stored }) {
   /** @param {Provider} typed */
   async function save(typed) {
     if (!stored && (await loadProviders()).some((other) => other.id === id))
-      throw new Error(`There is a provider with the id ${id} already.`);
+      throw new Error(`There is a provider with the id ${id} already. Choose another id.`);
     /** @type {Provider} */
     const settings = { ...stored, type, ...typed };
     // A secret that is left out stays. Another issuer has other addresses.

@@ -1,7 +1,7 @@
 // Lists of runs: those that wait for a decision, and all of them.
-import { useLoad, useShortcuts } from "../lib/hooks.js";
-import { Await, Heading, Pager, Table } from "../lib/parts.js";
-import { navigate, path, withQuery } from "../lib/router.js";
+import { useLoad, usePolling, useShortcuts } from "../lib/hooks.js";
+import { Await, Heading, Pager, Prose, Table } from "../lib/parts.js";
+import { navigate, path, redirect, withQuery } from "../lib/router.js";
 import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import { BoardFilter, CsvButton, Decisions, Filter, RUN_COLUMNS, runDecisions } from "./parts.js";
 import { RetryAll } from "./retry-all.js";
@@ -16,14 +16,49 @@ const FLAGS = ["desync", "slow", "unsealed", "copied", "inhuman", "outlier"];
  * @typedef {{runs: AdminRun[], next: string | null}} Runs
  */
 
+/**
+ * A page of runs. A later page that decisions have emptied gives way to the first.
+ * @param {string} route
+ * @param {Query} query
+ * @param {unknown} [stamp] a new one loads the page again
+ * @returns {import("../lib/hooks.js").Loaded<Runs>}
+ */
+function useRuns(route, query, stamp) {
+  const page = useLoad(() => admin(route), [route, stamp]);
+  const emptied = Boolean(query.cursor) && page.value?.runs.length === 0;
+  useLayoutEffect(() => {
+    if (emptied) redirect(withQuery(location.pathname, { ...query, cursor: null }));
+  }, [emptied]);
+  return emptied ? { reload: page.reload } : page;
+}
+
+/**
+ * The picked run, wherever it moves in the list. Once it has left, the next that was below it is
+ * picked, or else the last.
+ * @param {AdminRun[]} runs
+ * @returns {[AdminRun, (run: AdminRun) => void]}
+ */
+function usePick(runs) {
+  const [, setPicks] = useState(0);
+  const wanted = useRef(runs.map(({ id }) => id));
+  const ids = runs.map(({ id }) => id);
+  const id = wanted.current.find((id) => ids.includes(id));
+  const index = id ? ids.indexOf(id) : runs.length - 1;
+  wanted.current = ids.slice(index);
+  /** @param {AdminRun} run */
+  function pick(run) {
+    wanted.current = ids.slice(ids.indexOf(run.id));
+    setPicks((count) => count + 1);
+  }
+  return [runs[index], pick];
+}
+
 /** @param {{runs: AdminRun[], reload: () => void}} props */
 function Worklist({ runs, reload }) {
-  const [place, setPlace] = useState(0);
-  const index = Math.min(place, runs.length - 1);
-  const run = runs[index];
+  const [run, pick] = usePick(runs);
+  const index = runs.indexOf(run);
   const box = useRef(/** @type {HTMLElement | null} */ (null));
-  const move = (/** @type {number} */ by) => () =>
-    setPlace(Math.max(0, Math.min(index + by, runs.length - 1)));
+  const move = (/** @type {number} */ by) => () => pick(runs[index + by] ?? run);
   const open = () => navigate(path`/admin/runs/${run.id}`);
   useShortcuts({
     j: move(1),
@@ -46,7 +81,7 @@ function Worklist({ runs, reload }) {
         class="pick"
         aria-pressed=${row === run}
         aria-label="Pick the run of ${row.player.name}"
-        onClick=${() => setPlace(runs.indexOf(row))}
+        onClick=${() => pick(row)}
       />`,
   };
   return html`<div ref=${box} class="worklist">
@@ -60,7 +95,7 @@ function Worklist({ runs, reload }) {
     <div class="card verdict-bar">
       <div class="grow" role="status">
         <b><bdi>${run.player.name}</bdi></b>
-        ${run.flags.map(({ code, detail }) => html`<p class="fine"><b>${code}:</b> ${detail}</p>`)}
+        ${run.flags.map(({ code, detail }) => html`<p class="fine"><b>${code}:</b> <${Prose} text=${detail} /></p>`)}
         ${
           run.flags.length === 0 &&
           html`<p class="fine">No flags: it is here for its place on the board.</p>`
@@ -76,7 +111,7 @@ function Worklist({ runs, reload }) {
 /** @param {{query: Query}} props */
 export function QueuePage({ query }) {
   const { board, cursor } = query;
-  const page = useLoad(() => admin(withQuery("/queue", { board, cursor })), [board, cursor]);
+  const page = useRuns(withQuery("/queue", { board, cursor }), query);
   /** @param {Runs} value */
   const show = ({ runs, next }) =>
     html`${
@@ -99,7 +134,9 @@ export function QueuePage({ query }) {
  */
 export function RunList({ filters, query, stamp }) {
   const route = withQuery("/runs", { ...filters, cursor: query.cursor });
-  return html`<${Await} for=${useLoad(() => admin(route), [route, stamp])}>
+  const page = useRuns(route, query, stamp);
+  usePolling(page, Boolean(page.value?.runs.some(({ status }) => status === "pending")));
+  return html`<${Await} for=${page}>
     ${(/** @type {Runs} */ { runs, next }) =>
       html`<${Table} name="Runs" columns=${RUN_COLUMNS} rows=${runs} empty="No such runs." />
         <${Pager} query=${query} next=${next} />`}
@@ -119,8 +156,12 @@ export function RunsPage({ query }) {
       <${BoardFilter} query=${query} />
       <${Filter} name="status" all="Any status" values=${STATUSES} query=${query} />
       <${Filter} name="flag" all="Flagged or not" values=${FLAGS} query=${query} />
-      <${RetryAll} filters=${filters} done=${() => setStamp(stamp + 1)} />
       <${CsvButton} list="runs" filters=${filters} />
     <//>
+    <${RetryAll}
+      key=${JSON.stringify(filters)}
+      filters=${filters}
+      changed=${() => setStamp((count) => count + 1)}
+    />
     <${RunList} filters=${filters} query=${query} stamp=${stamp} />`;
 }

@@ -1,9 +1,9 @@
 // One run with its evidence: flags, the viewer at the suspect frame, pace and history.
-import { findGame, loadGames, watchable } from "../lib/api.js";
+import { api, findGame, loadGames, watchable } from "../lib/api.js";
 import { counted, number } from "../lib/format.js";
-import { useLoad } from "../lib/hooks.js";
+import { useLoad, usePolling } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
-import { Await, Heading } from "../lib/parts.js";
+import { Await, Heading, Prose } from "../lib/parts.js";
 import { path } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
 import { OwnFile } from "../pages/own-file.js";
@@ -31,7 +31,7 @@ function FlagList({ run }) {
   return run.flags.map((flag) => {
     const frame = flagFrame(flag);
     return html`<p class="note warn">
-      <b>${flag.code}:</b> ${flag.detail}
+      <b>${flag.code}:</b> <${Prose} text=${flag.detail} />.
       ${
         frame != null &&
         html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `
@@ -44,6 +44,14 @@ function FlagList({ run }) {
       }
     </p>`;
   });
+}
+
+/** The verdict may be the same as before, so it is said that it is new. @param {{run: AdminRun}} props */
+export function RetryNote({ run: { status, history } }) {
+  if (history[0]?.action !== "retry") return null;
+  return html`<p class="note" role="status">
+    ${status === "pending" ? "It is being played again…" : `It was played again, and the verdict is: ${status}.`}
+  </p>`;
 }
 
 /** @param {{run: AdminRun, frame: number}} props */
@@ -67,9 +75,13 @@ function Replay({ run, frame }) {
 
 /** @param {{id: string, query: import("../lib/types.js").Query}} props */
 export function AdminRunPage({ id, query }) {
-  const loaded = useLoad(() => Promise.all([admin(path`/runs/${id}`), loadGames()]), [id]);
-  /** @param {[AdminRun, import("../lib/types.js").Game[]]} value */
-  function show([run, games]) {
+  const loaded = useLoad(async () => {
+    const run = await admin(path`/runs/${id}`);
+    return Promise.all([run, api(path`/v1/boards/${run.board}`), loadGames()]);
+  }, [id]);
+  usePolling(loaded, loaded.value?.[0].status === "pending");
+  /** @param {[AdminRun, import("../lib/types.js").Board, import("../lib/types.js").Game[]]} value */
+  function show([run, board, games]) {
     const suspect =
       run.flags.map(flagFrame).find((frame) => frame != null) ?? run.diverged?.after ?? 0;
     const { pace } = run;
@@ -77,12 +89,18 @@ export function AdminRunPage({ id, query }) {
         title="Run by ${run.player.name}"
         trail=${[
           ["/admin", "Queue"],
-          [path`/boards/${run.board}`, run.board],
+          [path`/boards/${run.board}`, board.title],
         ]}
       >
         <${Decisions} decisions=${runDecisions(run)} made=${loaded.reload} />
       <//>
-      <${RunFacts} run=${run} fps=${findGame(games, run.game, run.version)?.fps} under="/admin" />
+      <${RetryNote} run=${run} />
+      <${RunFacts}
+        run=${run}
+        board=${board}
+        fps=${findGame(games, run.game, run.version)?.fps}
+        under="/admin"
+      />
       <${FlagList} run=${run} />
       <${Replay} run=${run} frame=${Number(query.frame ?? suspect)} />
       ${

@@ -1,5 +1,5 @@
 // The admin's token or key, which this tab keeps until it is closed, and requests that carry it.
-import { ApiError, send } from "../lib/api.js";
+import { ApiError, noAnswer, readJson, send } from "../lib/api.js";
 import { withQuery } from "../lib/router.js";
 import { recall, remember, saveFile } from "../lib/storage.js";
 
@@ -10,6 +10,8 @@ class AdminSession extends EventTarget {
   token = recall("admin", "sessionStorage");
   /** @type {{name: string, role: string} | null} */
   key = recall("admin-key", "sessionStorage");
+  /** The server stopped taking the token while it was in use. */
+  refused = false;
 
   /** Is the key an owner's, or of this role? @param {string} [role] */
   has(role) {
@@ -19,13 +21,15 @@ class AdminSession extends EventTarget {
   /** @param {string} token */
   async signIn(token) {
     // fetch would refuse such a header before any server could.
-    if (/[^ -~]/.test(token)) throw new Error("That is not the admin token.");
-    this.key = await (await send("/v1/admin/me", { token })).json();
+    if (/[^ -~]/.test(token))
+      throw new Error("That has characters which no token has. Copy it again, and paste it here.");
+    this.key = await readJson(await send("/v1/admin/me", { token }));
     remember("admin-key", this.key, "sessionStorage");
     this.#keep(token);
   }
 
-  signOut() {
+  signOut({ refused = false } = {}) {
+    this.refused = refused;
     this.#keep(null);
   }
 
@@ -48,20 +52,19 @@ async function sendAsAdmin(route, method, body, headers) {
   try {
     return await send(`/v1/admin${route}`, { method, body, headers, token: session.token });
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401) session.signOut();
+    if (error instanceof ApiError && error.status === 401) session.signOut({ refused: true });
     throw error;
   }
 }
 
 /** @type {(...request: Parameters<typeof sendAsAdmin>) => Promise<any>} */
 export async function admin(...request) {
-  const response = await sendAsAdmin(...request);
-  return response.status === 204 ? null : response.json();
+  return readJson(await sendAsAdmin(...request));
 }
 
 /** @param {string} route under /v1/admin */
 export async function adminFile(route) {
-  return (await sendAsAdmin(route)).blob();
+  return (await sendAsAdmin(route)).blob().catch(noAnswer);
 }
 
 /**
@@ -77,7 +80,7 @@ export async function saveCsv(list, filters) {
     const response = await sendAsAdmin(
       withQuery(`/${list}`, { ...filters, format: "csv", limit: CSV_PAGE, cursor }),
     );
-    const text = await response.text();
+    const text = await response.text().catch(noAnswer);
     // Without a byte order mark, Excel misreads names that are not ASCII.
     pages.push(cursor ? text.slice(text.indexOf("\n") + 1) : `\ufeff${text}`);
     cursor = response.headers.get("X-Next-Cursor");

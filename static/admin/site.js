@@ -19,7 +19,9 @@ async function toPng(file) {
   try {
     await image.decode();
   } catch {
-    throw new Error(`${file.name} is not a picture that this browser can read.`);
+    throw new Error(
+      `${file.name} is not a picture that this browser can read. Choose a PNG, JPEG or SVG file.`,
+    );
   } finally {
     URL.revokeObjectURL(image.src);
   }

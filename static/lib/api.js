@@ -1,4 +1,5 @@
 // Reading the server. Writes as a player go through the SDK: see identity.js.
+import { explainToAdmin } from "./admin-messages.js";
 import { explain, forAdmin, technical } from "./messages.js";
 import { path, withQuery } from "./router.js";
 
@@ -7,9 +8,9 @@ import { path, withQuery } from "./router.js";
 export class ApiError extends Error {
   /** @param {{status: number, code?: string, detail?: string, runs?: number}} problem */
   constructor({ status, code, detail, runs }) {
-    const verbatim = forAdmin() && code !== "offline" && detail;
-    super(verbatim || explain({ status, code, detail }).join(" "));
-    this.technical = verbatim ? undefined : technical({ code, detail });
+    const refusal = { status, code, detail };
+    super(forAdmin() ? explainToAdmin(refusal) : explain(refusal).join(" "));
+    this.technical = forAdmin() ? undefined : technical(refusal);
     this.status = status;
     this.code = code;
     /** How many the refused change would delete. */
@@ -53,7 +54,14 @@ export async function send(url, { method, body, token, headers } = {}) {
  * @returns {Promise<any>}
  */
 export async function api(url, options) {
-  const response = await send(url, options);
+  return readJson(await send(url, options));
+}
+
+/**
+ * @param {Response} response
+ * @returns {Promise<any>}
+ */
+export async function readJson(response) {
   if (response.status === 204) return null;
   const text = await response.text().catch(noAnswer);
   try {

@@ -126,7 +126,7 @@ export function explain({ status = 0, code = "", detail = "" }) {
 export const technical = ({ code = "", detail }) =>
   /^(wrong_|ticket_)|(_replay|_version|_mismatch|_input|too_fast)$/.test(code) ? detail : undefined;
 
-/** Admins are told the server's and the browser's own words. */
+/** Admins have other words: see admin-messages.js. */
 export const forAdmin = () => location.pathname.startsWith("/admin");
 
 /**

@@ -10,6 +10,13 @@ export function signInAddress() {
   return withQuery("/account", { back: location.pathname + location.search });
 }
 
+/** A sentence of the server's, which puts names between backticks. @param {{text: string}} props */
+export function Prose({ text }) {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+}
+
 /** @param {{text?: string}} props */
 export function Technical({ text }) {
   return (
@@ -25,9 +32,9 @@ export function Technical({ text }) {
 export function Problem({ error, children }) {
   if (!error) return null;
   // The pages throw only plain errors. A TypeError or the like is in the browser's words.
-  const foreign = error.name !== "Error" && !forAdmin();
+  const foreign = error.name !== "Error";
   return html`<div class="note bad" role="alert">
-    ${foreign ? "Something went wrong in this page. Load it again." : error.message}
+    ${foreign ? "Something went wrong in this page. Load it again." : html`<${Prose} text=${error.message} />`}
     ${error.code === "sign_in_required" && html`<a href=${signInAddress()}>Sign in</a>`} ${children}
     <${Technical} text=${foreign ? String(error) : error.technical} />
   </div>`;
@@ -38,12 +45,14 @@ export function Problem({ error, children }) {
  * @param {{error: Error & {status?: number, passing?: boolean}, reload: () => void}} props
  */
 function WayOn({ error, reload }) {
-  if (!error.status || error.passing || forAdmin())
+  if (!error.status || error.passing)
     return html`<button class="link" onClick=${reload}>Try again</button>`;
   if (location.pathname === "/viewer") return null;
   return /[?&](cursor|limit|period)=/.test(location.search)
     ? html`<a href=${location.pathname}>Go to the first page</a>`
-    : html`<a href="/">Go to the boards</a>`;
+    : forAdmin()
+      ? html`<a href="/admin">Go to the first admin page</a>`
+      : html`<a href="/">Go to the boards</a>`;
 }
 
 /**
@@ -97,6 +106,7 @@ export function PlayerLink({ player, under = "" }) {
 
 const TONES = new Map([
   ["accepted", "good"],
+  ["done", "good"],
   ["held", "warn"],
   ["rejected", "bad"],
   ["failed", "bad"],
@@ -162,10 +172,16 @@ export function Check({ label, checked, toggle }) {
  * @param {Row[]} props.rows
  * @param {string} props.empty what to say when there are none
  * @param {(row: Row, index: number) => boolean} [props.current]
+ * @param {boolean} [props.stacks] on a phone its rows become paragraphs, so each cell must speak for itself
  */
-export function Table({ name, columns, rows, empty, current }) {
+export function Table({ name, columns, rows, empty, current, stacks }) {
   if (rows.length === 0) return html`<p class="card empty">${empty}</p>`;
-  return html`<div class="card table" role="group" aria-label=${name} tabindex="0">
+  return html`<div
+    class="card table ${stacks ? "stacks" : ""}"
+    role="group"
+    aria-label=${name}
+    tabindex="0"
+  >
     <table>
       <thead>
         <tr>

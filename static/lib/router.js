@@ -60,6 +60,12 @@ export function navigate(url, state) {
   document.querySelector("main")?.focus({ preventScroll: true });
 }
 
+/** Goes to an address that takes this one's place in the history. @param {string} url */
+export function redirect(url) {
+  history.replaceState(null, "", url);
+  moves.dispatchEvent(new Event("change"));
+}
+
 /** Whether a click means to follow a link in this tab. @param {MouseEvent} event */
 export const isPlainClick = (event) =>
   !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);

@@ -156,11 +156,14 @@
  * @property {string | null} board
  * @property {string | null} player
  * @property {string | null} run
+ * @property {string | null} name
+ * @property {string | null} subject
  * @property {string | null} reason
- * @property {object | null} details
+ * @property {Record<string, unknown> | null} details
  *
  * @typedef {object} Evidence
  * @property {Flag[]} flags
+ * @property {string | null} value_text
  * @property {boolean} queued
  * @property {boolean} decided
  * @property {AuditEvent[]} history

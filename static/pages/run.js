@@ -1,4 +1,5 @@
 // A run: its verdict, its replay in the viewer, and ways to share it.
+import { asSentence } from "../lib/admin-messages.js";
 import { api, findGame, orNothing, watchable } from "../lib/api.js";
 import { clock, metricName, metricValue, number, periodName, words } from "../lib/format.js";
 import { useLoad, usePolling } from "../lib/hooks.js";
@@ -39,7 +40,7 @@ export function RunFacts({ run, board, fps, under }) {
     board?.metric === "score" ? metricValue(board, fps, value) : number(value);
   const { status, code, detail } = run;
   const note = forAdmin()
-    ? [STATUS_NOTES.get(status), detail].filter(Boolean).join(" ")
+    ? [STATUS_NOTES.get(status), detail && asSentence(detail)].filter(Boolean).join(" ")
     : (STATUS_NOTES.get(status) ?? (code && html`<${Why} code=${code} detail=${detail} />`));
   return html`<div class="card">
       <${Facts}

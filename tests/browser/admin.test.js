@@ -17,8 +17,30 @@ import {
   until,
 } from "./support.js";
 
+/** Its verdict comes after the page has asked for the run again. */
+const SLOW_GAME = {
+  ...PLAIN_GAME,
+  id: "slow",
+  command: ["sh", "-c", `sleep 0.2; ${PLAIN_GAME.command[2]}`],
+};
+
+/** A run wins after its number of frames, less any whole laps. */
+const dash = (version, lap) => ({
+  id: "dash",
+  version,
+  buttons: ["go"],
+  command: [
+    "/usr/bin/python3",
+    "-IS",
+    "-c",
+    `import json, sys
+frames = json.load(sys.stdin)["frames"] % ${lap}
+print("RESULT", json.dumps({"score": 0, "outcome": "won", "frames": frames}))`,
+  ],
+});
+
 const site = new Site();
-before(() => site.start([PLAIN_GAME]));
+before(() => site.start([PLAIN_GAME, SLOW_GAME, dash("1", 1000)]));
 after(() => site.stop());
 
 async function openAdmin(t, path) {
@@ -26,6 +48,20 @@ async function openAdmin(t, path) {
   await signIn(page);
   return page;
 }
+
+const cells = (page, table, column) =>
+  page.getByRole("group", { name: table, exact: true }).locator(`tbody td:nth-child(${column})`);
+const alerted = (page, text) => page.getByRole("alert").filter({ hasText: text }).waitFor();
+const decideElsewhere = (run, action) =>
+  site.request("POST", `/v1/admin/runs/${run.id}/decision`, { action });
+
+/** Makes the pages of a list two rows long. */
+const shortenPages = (page, list) =>
+  page.route(list, (route) => {
+    const url = new URL(route.request().url());
+    url.searchParams.set("limit", "2");
+    return route.continue({ url: url.href });
+  });
 
 async function decide(page, key, reason) {
   await page.keyboard.press(key);
@@ -39,7 +75,7 @@ test("only the token signs in, and signing out forgets it", async (t) => {
   const page = await site.open(t, "/admin/audit");
   await page.getByLabel("Token").fill("a guess");
   await page.keyboard.press("Enter");
-  await page.getByRole("alert").waitFor();
+  await alerted(page, /^\s*That is not the admin token.*ask an owner/);
   await assertAccessible(page);
   await signIn(page);
   await page.reload();
@@ -88,21 +124,13 @@ test("the queue is worked by keyboard, and each decision is logged and can be un
   await link(page, "Audit log").click();
   await page.getByRole("row", { name: "a macro" }).waitFor();
   await assertAccessible(page);
-  await page.getByRole("row", { name: "a macro" }).getByRole("link", { name: "run" }).click();
+  await page.getByRole("row", { name: "a macro" }).getByRole("link", { name: "a run" }).click();
   await shows(page.locator(".status"), "removed");
   await decide(page, "u", "no macro");
   await button(page, "Remove").waitFor();
 
   await page.goto(`${site.url}/admin/runs?board=reviewed`);
-  // Pages of two rows, so that the file has to be joined from several.
-  await page.route(/format=csv/, (route) =>
-    route.continue({
-      url: route
-        .request()
-        .url()
-        .replace(/limit=\d+/, "limit=2"),
-    }),
-  );
+  await shortenPages(page, /format=csv/); // so that the file has to be joined from several
   const csv = String(await saved(page, button(page, "CSV")));
   assert.equal(csv.trim().split("\n").length, 4);
   assert.match(csv, /'=1\+2/);
@@ -111,7 +139,7 @@ test("the queue is worked by keyboard, and each decision is logged and can be un
 test("a copy opens at its suspect frame, and beside its original", async (t) => {
   const original = bot(11, 6000);
   const copy = simulate({ ...original, frames: undefined, inputs: `9:0 ${original.inputs}` });
-  await site.upload("shmup", "author", original);
+  const { player: author } = await site.upload("shmup", "author", original);
   const { id } = await site.upload("shmup", "copier", copy);
   const flag = (await site.get(`/v1/admin/runs/${id}`)).flags.find(({ code }) => code === "copied");
   const [{ from, of_from: ofFrom }] = flag.stretches;
@@ -122,7 +150,19 @@ test("a copy opens at its suspect frame, and beside its original", async (t) => 
   await shows(readout(page, "frame"), figure(from), figure(ofFrom));
   await page.getByRole("slider").fill("500");
   await shows(readout(page, "frame"), "500", "491");
+  await shows(page.locator(".pair .status"), "accepted", "accepted");
+  await button(page, "Hold").focus();
+  await decide(page, "h", "a copy?");
+  await shows(page.locator(".pair .status"), "held", "accepted");
+  await shows(readout(page, "frame"), "500", "491");
   await assertAccessible(page);
+
+  await site.request("DELETE", `/v1/admin/players/${author.id}`);
+  await page.reload();
+  await page.getByText("The original is no longer on the server").waitFor();
+  await shows(readout(page, "frame"), figure(from));
+  await decide(page, "a", "");
+  await shows(page.locator(".pair .status"), "accepted");
 });
 
 test("a sealed run has a pace chart", async (t) => {
@@ -151,8 +191,19 @@ test("rejections are grouped by where they diverge, and one opens there", async 
       hashes: replay.hashes.fill("0", 3),
     });
   }
+  for (const wrong of [{ version: "9" }, { version: "8" }, { start: { lives: 1 } }])
+    await site.request("POST", "/v1/boards/desynced/runs", { ...bot(1, 60), guest: "x", ...wrong });
   const page = await openAdmin(t, "/admin/rejections?board=desynced");
-  await shows(page.locator("tbody td"), "300 to 400", "", "2", "2");
+  await shows(cells(page, "Refused uploads", 2), "unknown version", "wrong start");
+  await shows(cells(page, "Refused uploads", 3), "2 uploads", "1 upload");
+  await page.getByText(/starts with \d, not 1/).waitFor();
+  await shows(
+    page.getByRole("group", { name: "Divergences" }).locator("td"),
+    "300 to 400",
+    "",
+    "2",
+    "2",
+  );
   await assertAccessible(page);
   await link(page, "The rejected runs").click();
   await page.locator("tbody a:has(time)").first().click();
@@ -161,6 +212,9 @@ test("rejections are grouped by where they diverge, and one opens there", async 
 
 test("a board is made, changed, reverified and deleted", async (t) => {
   const page = await openAdmin(t, "/admin/boards");
+  await page.getByLabel("Id of a new board").fill("shmup");
+  await page.keyboard.press("Enter");
+  await alerted(page, 'There is a board "shmup" already. Choose another id.');
   await page.getByLabel("Id of a new board").fill("weekly");
   await page.keyboard.press("Enter");
   const field = (name) => page.locator(`[name=${name}]`);
@@ -168,9 +222,12 @@ test("a board is made, changed, reverified and deleted", async (t) => {
   await field("title").fill("1942");
   await field("start").fill('{"lives": ');
   await button(page, "Create").click();
-  await page.getByRole("alert").filter({ hasText: "start cannot be read" }).waitFor();
+  await alerted(page, '"start" cannot be read. Check its braces');
   await field("start").fill('{"lives": 2}');
-  await field("reset").fill("weekly");
+  await field("reset").fill("Fortnightly");
+  await button(page, "Create").click();
+  await alerted(page, /Reset.*weekly.*Correct it, and try again/);
+  await field("reset").fill("Weekly");
   await button(page, "Create").click();
   await button(page, "Save").waitFor();
   await assertAccessible(page);
@@ -197,4 +254,150 @@ test("a board is made, changed, reverified and deleted", async (t) => {
   await button(page, "Delete").click();
   await shows(page.locator("h1"), "Boards");
   assert.equal((await site.get("/v1/boards/weekly")).code, "not_found");
+});
+
+test("the pick follows its run, and an emptied page gives way to what waits", async (t) => {
+  await site.putBoard("timed", { game: "dash", metric: "frames", order: "asc", review_top: 10 });
+  const post = (name, frames) =>
+    site.upload("timed", name, { score: 0, inputs: "1".repeat(frames) });
+  const [, , third] = [await post("a", 30), await post("b", 60), await post("c", 90)];
+  const page = await openAdmin(t, "/admin?board=timed");
+  const picked = page.locator("tr[aria-current] .name");
+  await shows(cells(page, "Queue", 7), "0:01.50", "0:01.00", "0:00.50");
+
+  await page.keyboard.press("j");
+  await post("d", 120);
+  await post("e", 150);
+  await decideElsewhere(third, "remove");
+  await decide(page, "a", "");
+  await shows(page.locator("tbody .name"), "e", "d", "a");
+  await shows(picked, "a");
+
+  await shortenPages(page, /admin\/queue/);
+  await page.reload();
+  await link(page, "Next").click();
+  await shows(picked, "a");
+  await decide(page, "a", "");
+  await shows(page.locator("tbody .name"), "e", "d");
+  assert.equal(page.url(), `${site.url}/admin?board=timed`);
+});
+
+test("a flagged run is held or restored to the queue, and a duplicate is approved", async (t) => {
+  await site.putBoard("lenient");
+  const replay = bot(31, 1500);
+  const flagged = await site.upload("lenient", "first", {
+    ...replay,
+    hash_every: 100,
+    hashes: ["x"],
+  });
+  const page = await openAdmin(t, `/admin/runs/${flagged.id}`);
+  await button(page, "Hold").waitFor();
+  await decide(page, "r", "");
+  await button(page, "Restore").waitFor();
+  await decide(page, "u", "");
+  await page.goto(`${site.url}/admin?board=lenient`);
+  await shows(page.locator("tbody .status"), "accepted");
+  await decide(page, "h", "");
+  await shows(page.locator("tbody .status"), "held");
+
+  const duplicate = await site.upload("lenient", "second", replay);
+  await page.goto(`${site.url}/admin/runs/${duplicate.id}`);
+  await shows(page.locator(".status"), "rejected");
+  await decide(page, "a", "theirs was stolen");
+  await shows(page.locator(".status"), "accepted");
+
+  await decideElsewhere(duplicate, "remove");
+  await page.keyboard.press("h");
+  await button(page.getByRole("dialog"), "Hold").click();
+  await alerted(page, "this run has become removed meanwhile");
+  await shows(page.locator(".status"), "removed");
+});
+
+test("a retry shows its verdict, of one run or of all", async (t) => {
+  await site.putBoard("slow", { game: "slow" });
+  const { id } = await site.upload("slow", "boaster", { score: 8, inputs: "1" });
+  const page = await openAdmin(t, `/admin/runs/${id}`);
+  await button(page, "Retry").waitFor();
+  await decide(page, "t", "");
+  await page.getByText("It was played again, and the verdict is: rejected.").waitFor();
+
+  await page.goto(`${site.url}/admin/runs?board=slow&status=rejected`);
+  await button(page, "Retry all").click();
+  await button(page, "Retry").click();
+  await page.getByText("1 run played again. Those listed are still rejected.").waitFor();
+  await shows(page.locator("tbody .name"), "boaster");
+});
+
+test("a reverify is applied as it was shown, and stays among the jobs", async (t) => {
+  await site.putBoard("sprint", { game: "dash", metric: "frames", order: "asc" });
+  for (const [name, frames] of Object.entries({ hare: 90, tortoise: 130 }))
+    await site.upload("sprint", name, { score: 0, inputs: "1".repeat(frames) });
+  site.games += "/second";
+  site.writeGame(dash("2", 100));
+  await site.request("POST", "/v1/admin/games/reload", {});
+
+  const page = await openAdmin(t, "/admin/reverify");
+  await page.getByRole("combobox", { name: "Board" }).selectOption("sprint");
+  await page.getByLabel("Under").selectOption("2");
+  await button(page, "Show what would change").click();
+  await button(page, "Apply these changes").click();
+  await shows(cells(page, "Changes", 1), "tortoise");
+  await shows(page.locator("tbody b"), "0:02.16", "0:00.50");
+  await button(page, "Apply").click();
+  await shows(cells(page, "Changes", 4), "changed");
+  await page.getByText("done. Played 2 of 2 runs; 1 changed.").waitFor();
+  const { entries } = await site.get("/v1/boards/sprint/entries");
+  assert.deepEqual(
+    entries.map(({ value }) => value),
+    [30, 90],
+  );
+
+  await link(page, "Jobs").click();
+  const jobs = page.getByRole("row", { name: "sprint, version 2" });
+  await shows(jobs.locator(".text"), "1 of 2 runs changed", "1 of 2 runs would change");
+  await assertAccessible(page);
+  await link(jobs, "Reverify preview").click();
+  await shows(cells(page, "Changes", 4), "would change");
+});
+
+test("a player is found by a part or an id, and the log says who did what to them", async (t) => {
+  await site.putBoard("logged", { game: "tiles" });
+  const run = await site.upload("logged", "xXDragonXx", { score: 7, inputs: "1" });
+  await site.upload("logged", "Dragon", { score: 7, inputs: "1" });
+  const key = await site.request("POST", "/v1/admin/keys", { name: "Morgan", role: "moderator" });
+  const page = await site.open(t, "/admin/players");
+  const search = async (text) => {
+    await page.locator(".search input").fill(text);
+    await page.keyboard.press("Enter");
+  };
+  await page.getByLabel("Token").fill(key.token);
+  await page.keyboard.press("Enter");
+  await search("RAGO");
+  await shows(page.locator("tbody .name"), "Dragon", "xXDragonXx");
+  await search(run.player.id);
+  await shows(page.locator("tbody .name"), "xXDragonXx");
+  await link(page, "xXDragonXx").click();
+  await button(page, "Ban").waitFor();
+  await decide(page, "b", "rude");
+  await decideElsewhere(run, "remove");
+
+  await link(page, "Audit log").click();
+  await search("Morgan");
+  await shows(page.locator("tbody td:not(:first-child)"), "Morgan", "Banned", "xXDragonXx", "rude");
+  await link(page, "Show all").click();
+  await page.getByRole("combobox", { name: "Board" }).selectOption("logged");
+  await shows(cells(page, "Events", 4), "a run by xXDragonXx on logged", "logged");
+  await link(page, "Show all").click();
+  await page.getByRole("combobox", { name: "action" }).selectOption("Added a key");
+  await shows(cells(page, "Events", 4), "key Morgan");
+
+  await page.route(/admin\/queue/, (route) => route.abort(), { times: 1 });
+  await link(page, "Queue").click();
+  await alerted(page, "The server did not answer. Check your connection");
+  await page.route(/admin\/queue/, (route) => route.fulfill({ body: "<html>" }), { times: 1 });
+  await button(page, "Try again").click();
+  await alerted(page, "Something other than the server answered.");
+  await site.request("DELETE", `/v1/admin/keys/${key.id}`);
+  await button(page, "Try again").click();
+  await alerted(page, "no longer takes your token");
 });

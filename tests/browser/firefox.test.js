@@ -18,6 +18,7 @@ import {
   runjudge,
   scrub,
   shows,
+  signIn,
   simulate,
   Site,
   start,
@@ -122,4 +123,26 @@ test("a viewer page shows a run", async (t) => {
   const page = await site.open(t, `/runs/${id}?frame=2`);
   await shows(readout(page, "frame"), "2");
   await shows(readout(page, "score"), figure(replay.score));
+});
+
+test("an admin decides by keyboard, finds the player, and reads the log", async (t) => {
+  await site.putBoard("reviewed", { review_top: 3 });
+  await site.upload("reviewed", "suspect", bot(5, 300));
+  const page = await site.open(t, "/admin?board=reviewed");
+  await signIn(page);
+  await shows(page.locator("tr[aria-current] .name"), "suspect");
+  await page.keyboard.press("o");
+  await shows(readout(page, "frame"), "0");
+  await page.keyboard.press("a");
+  await page.getByLabel("Reason").fill("fair");
+  await page.keyboard.press("Enter");
+  await shows(page.locator(".status"), "accepted");
+
+  await link(page, "Players").click();
+  await page.getByRole("searchbox").fill("spec");
+  await page.keyboard.press("Enter");
+  await shows(page.locator("tbody .name"), "suspect");
+  await link(page, "Audit log").click();
+  await page.getByRole("combobox", { name: "action" }).selectOption("approve");
+  await shows(page.locator("tbody .text").first(), "a run by suspect on reviewed");
 });

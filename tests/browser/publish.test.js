@@ -50,7 +50,7 @@ test("a dropped zip is published, and a broken game is shown", async (t) => {
   const zip = (fields) => ({ "tiles/game.json": JSON.stringify({ ...PLAIN_GAME, ...fields }) });
 
   await drop(page, "tiles.zip", zip({ fps: -1 }));
-  await page.getByRole("alert").getByText("game.json: `fps`").waitFor();
+  await page.getByRole("alert").getByText("game.json: fps").waitFor();
   await page.getByRole("row").getByText("no-such-engine").waitFor();
 
   let release;
