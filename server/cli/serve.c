@@ -4,6 +4,7 @@
 #include "server/api/clip_cache.h"
 #include "server/api/sign_ins.h"
 #include "server/base/clock.h"
+#include "server/base/heap.h"
 #include "server/base/log.h"
 #include "server/cli/admin_token.h"
 #include "server/cli/cli.h"
@@ -15,6 +16,10 @@
 
 #include <signal.h>
 #include <stdio.h>
+
+enum {
+    TRIM_SECONDS = 10
+};
 
 typedef struct {
     rj_settings settings;
@@ -141,18 +146,22 @@ static bool needs_long_urls(const server *self)
     return self->settings.role != RJ_ROLE_WORKER && rj_gamejolt_has_games(self->app.store);
 }
 
-/* Meanwhile it looks every second for a first Game Jolt game, which another node may set up. */
+/* Meanwhile it trims the heap, and looks for a first Game Jolt game that another node has set up.
+ */
 static int wait_for_signal(server *self, const sigset_t *signals)
 {
-    int received = -1;
-    for (bool looking = self->settings.database != NULL; received < 0;) {
-        received = sigtimedwait(signals, NULL, looking ? &(struct timespec){.tv_sec = 1} : NULL);
-        if (received < 0 && looking && needs_long_urls(self)) {
+    bool looking = self->settings.database != NULL;
+    for (int64_t seconds = 1;; seconds++) {
+        int received = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1});
+        if (received >= 0)
+            return received;
+        if (looking && needs_long_urls(self)) {
             rj_http_allow_long_urls(self->http);
             looking = false;
         }
+        if (seconds % TRIM_SECONDS == 0)
+            rj_heap_trim();
     }
-    return received;
 }
 
 static void run_until_stopped(server *self, const sigset_t *signals)
@@ -181,6 +190,8 @@ static int serve(const rj_call *call)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file at its limit is a full disk, which is survived */
+
+    rj_heap_configure();
 
     server self = {.settings = call->settings};
     const rj_route *routes =

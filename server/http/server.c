@@ -14,7 +14,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -308,13 +307,6 @@ rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_
     http->find_key = find_key;
     rj_budget_configure(settings);
     signal(SIGPIPE, SIG_IGN);
-    /* Left to itself, glibc comes to keep large blocks, and a burst of large bodies would stay
-     * resident for good. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 2 << 20);
-    /* Caches pass from thread to thread, and each arena keeps the most that it ever held. With the
-     * default of eight for each core, memory creeps up for hours. */
-    mallopt(M_ARENA_MAX, (int)sysconf(_SC_NPROCESSORS_ONLN));
 
     size_t scheme =
         (size_t)snprintf(http->url, sizeof http->url, "http%s://", settings->tls_cert ? "s" : "");

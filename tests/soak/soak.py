@@ -16,6 +16,7 @@ SECONDS = float(os.environ.get("SOAK_SECONDS", 1200))
 CLIENTS = 8
 SAMPLES = 80
 WARM_UP = 150  # seconds in which caches fill
+MOST_CREEP = 0.1  # MiB a minute: the ranks of each ended day rightly stay in memory
 BOARDS = ["kept", "daily"]
 ENCODINGS = ["events", "rle", "bytes", "deflate", "packed"]
 
@@ -129,7 +130,9 @@ def assert_flat(samples):
     quarter = SAMPLES // 4
     memory, descriptors = map(statistics.median, zip(*samples[quarter:2 * quarter]))
     last_memory, last_descriptors = map(statistics.median, zip(*samples[-quarter:]))
-    assert last_memory <= memory * 1.1
+    creep = (last_memory - memory) / (SECONDS / 2 / 60)
+    print(f"memory grew by {creep:.2f} MiB a minute")
+    assert creep < MOST_CREEP
     assert last_descriptors <= descriptors * 1.1 + 2 * CLIENTS
 
 
