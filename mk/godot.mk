@@ -9,7 +9,7 @@ GODOT ?= $(FETCHED_GODOT)
 export GODOT
 
 $(FETCHED_GODOT):
-	scripts/fetch-godot $(@D)
+	scripts/fetch-godot --template $(@D)
 
 test-sdk bench: $(filter $(FETCHED_GODOT),$(GODOT))
 

@@ -13,6 +13,17 @@ GODOT = Path(shutil.which(_NAMED) or _NAMED).resolve()
 ADD_ON = ROOT / "sdk" / "godot" / "addons" / "runjudge"
 
 
+def export(project, pack, home):
+    """Exports its preset "Linux", and gives the command that plays it. A fetched Godot has the
+    release template for that, and another plays the pack itself."""
+    done = subprocess.run([GODOT, "--headless", "--path", project, "--export-pack", "Linux", pack],
+                          env=environment({"HOME": home}), capture_output=True, text=True,
+                          timeout=10 * PATIENCE)
+    assert done.returncode == 0 and "SCRIPT ERROR" not in done.stderr, done.stdout + done.stderr
+    template = GODOT.parent / "play-export"
+    return [template, pack] if template.exists() else [GODOT, "--main-pack", pack]
+
+
 def job_of(replay, **more):
     """The job that the server makes of a replay in rle."""
     events, frames = [], 0

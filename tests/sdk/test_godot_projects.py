@@ -213,11 +213,18 @@ func _ready():
 func _physics_process(_delta):
     var ships := {"(": $Ship}  # it's get_local_mouse_position(
     var x = 2*$"Ship".get_local_mouse_position().x
-    print("ASKED ", [x, inherited(), ships["("].get_global_mouse_position(),
+    var y = $Ship \\
+        .get_local_mouse_position().y
+    print("ASKED ", [x + y, inherited(), ships["("]  # a comment.
+            .get_global_mouse_position(
+        ),
         ($Ship as Node2D).get_local_mouse_position(),
         lens.get_child(0).get_local_mouse_position(),
-        Own.new().get_mouse_position(), "get_mouse_position()", Input.get_mouse_mode()])
+        Own.new().get_mouse_position(), "get_mouse_position()", Input.
+            get_mouse_mode()])
     Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+func _input(event):
+    print("MOVED ", event.position, " by ", event.relative, " on line ", get_stack()[0].line)
 '''
 
 
@@ -228,11 +235,15 @@ def test_scripts_get_the_recorded_mouse_however_they_ask(project, runjudge, tmp_
         "    return place\n")
     runjudge("game", "init", project)
     change_manifest(project, godot={})
-    printed = play_job(project, job_of({"seed": 1, "inputs": "2:0,11,22"}), tmp_path)
+    printed = play_job(project, job_of({"seed": 1, "inputs": "1:0,11,22 1:0,14,20"}), tmp_path)
     free, captured = re.findall("ASKED.*", printed.split("RESULT")[0])[-2:]
-    assert free == ('ASKED [20.0, (11.0, 22.0), (11.0, 22.0), (10.0, 20.0), (5.0, 10.0), '
+    assert free == ('ASKED [40.0, (11.0, 22.0), (11.0, 22.0), (10.0, 20.0), (5.0, 10.0), '
                     '(1.0, 1.0, 1.0), "get_mouse_position()", 0]')
-    assert captured.startswith("ASKED [1150.0, (576.0, 324.0),") and captured.endswith(" 2]")
+    assert captured.startswith("ASKED [1472.0, (576.0, 324.0),") and captured.endswith(" 2]")
+    last_line = ASKS_FOR_THE_MOUSE.count("\n")
+    assert re.findall("MOVED (.*)", printed) == [
+        f"(11.0, 22.0) by (0.0, 0.0) on line {last_line}",
+        f"(576.0, 324.0) by (3.0, -2.0) on line {last_line}"]
     assert (project / "main.gd").read_text() == ASKS_FOR_THE_MOUSE
 
 
@@ -242,7 +253,10 @@ def test_check_names_the_line_and_the_property(project, runjudge, tmp_path):
         "func unused():\n    return Time.get_ticks_usec()\n"
         "var crate: RigidBody2D\n"
         "func aim():\n    return [$Ship.get_global_mouse_position(), OS.is_debug_build()]\n"
-        "func excused():\n    return Time.get_ticks_usec()  # runjudge: ignore\n"))
+        "func excused():\n    return Time.get_ticks_usec()  # runjudge: ignore\n"
+        "@onready var ask: Callable = $Ship.get_local_mouse_position\n"
+        "var finger: InputEventScreenTouch\n"
+        "var place := DisplayServer.mouse_get_position()\n"))
     (project / "gun.tscn").write_text(BUILT_IN_SCRIPT)
     runjudge("game", "init", project, "--score", "ticks")
     change_manifest(project, buttons=["right", "gas"])
@@ -253,7 +267,8 @@ def test_check_names_the_line_and_the_property(project, runjudge, tmp_path):
     assert [warning.split("` ")[0] for warning in lines] == [
         "gun.tscn:5: `get_global_mouse_position", "main.gd:10: `randomize",
         "main.gd:13: `Time.get_ticks_usec", "main.gd:14: `RigidBody2D",
-        "main.gd:16: `OS.is_debug_build"]
+        "main.gd:16: `OS.is_debug_build", "main.gd:19: `get_local_mouse_position",
+        "main.gd:20: `InputEventScreenTouch", "main.gd:21: `mouse_get_position"]
     assert "web export" in lines[3]
     (fault,) = done["faults"]
     assert "first differs after frame 4: `Main/Ship.position` is" in fault

@@ -16,7 +16,7 @@ from PIL import Image
 
 from engines import DRIVERS, home_in, report_in, run
 from harness import environment, wait_until
-from harness.godot import GODOT, job_of, play_job, result_in
+from harness.godot import GODOT, export, job_of, play_job, result_in
 from harness.host import lacking
 from line import Line
 
@@ -39,9 +39,8 @@ class Window:
         self.log = home / "printed"
 
     @contextlib.contextmanager
-    def showing(self, project, url, *arguments):
-        command = [GODOT, "--path", project, "--audio-driver", "Dummy", "--display-driver", "x11",
-                   *arguments]
+    def showing(self, url, *program):
+        command = [*program, "--audio-driver", "Dummy", "--display-driver", "x11"]
         with open(self.log, "wb") as log:
             game = subprocess.Popen(command, env=environment({**self.env, "RUNJUDGE_URL": url}),
                                     stdout=log, stderr=log, start_new_session=True)
@@ -55,7 +54,9 @@ class Window:
 
     @property
     def printed(self):
-        return self.log.read_text()
+        # Debian's release template says this of its own containers, whenever one is freed.
+        return re.sub("ERROR: Attempt to disconnect .*(size_flags|visibility)_changed.*", "",
+                      self.log.read_text())
 
     def do(self, *words):
         return run("xdotool", *words, env=self.env).strip()
@@ -103,8 +104,8 @@ def test_the_starter_is_played_accepted_and_watched(window, start_server, runjud
         window.do("key", key)
         wait_until(lambda: window.printed.count(text) >= count, text)
 
-    with Line(server) as line, window.showing(starter, line.url, "--fixed-fps", "60",
-                                              "--runjudge-fixed=60"):
+    with Line(server) as line, window.showing(line.url, GODOT, "--path", starter,
+                                              "--fixed-fps", "60", "--runjudge-fixed=60"):
         window.await_line("FOCUS Field")
         window.focus("Starfall")
         window.do("type", "ada")
@@ -167,8 +168,8 @@ def sightings(printed):
     return re.findall(r"^SAW (.*)\n", last, re.MULTILINE)
 
 
-def test_a_game_sees_the_same_in_play_in_watching_and_on_the_server(window, server, runjudge,
-                                                                    tmp_path):
+def test_an_exported_game_sees_the_same_in_play_in_watching_and_on_the_server(window, server,
+                                                                              runjudge, tmp_path):
     project = shutil.copytree(DRIVERS / "doors", tmp_path / "doors")
     runjudge("game", "init", project)
     manifest = json.loads((project / "game.json").read_text())
@@ -177,7 +178,7 @@ def test_a_game_sees_the_same_in_play_in_watching_and_on_the_server(window, serv
     (project / "game.json").write_text(json.dumps(manifest))
 
     # It is started as a player starts it, so it has to restart itself.
-    with window.showing(project, server.url) as first:
+    with window.showing(server.url, *export(project, tmp_path / "doors.pck", tmp_path)) as first:
         window.await_line("exited at")
         assert first.wait() == 0
         game = window.focus("Doors")
@@ -187,14 +188,23 @@ def test_a_game_sees_the_same_in_play_in_watching_and_on_the_server(window, serv
                 (f"mousemove --window {game} 240 190 click 1", "clicked"),
                 (f"mousemove --window {game} 61 191 click 1", "picked"),
                 ("click 3", "aim held false"),
+                # The recorded mouse rests on the target, which moves away and back.
+                ("mousemove 0 0 keydown q", "left alone"), ("keyup q", "hovered"),
                 ("keydown space", "jump held true")]:
             before = window.printed.count(sighting)
             window.do(*words.split())
             wait_until(lambda: window.printed.count(sighting) > before, sighting)
         releases = window.printed.count("jump held false")
-        window.do("windowfocus", window.do("search", "--maxdepth", 0, "--name", ""))
+        # A press and the loss of the focus reach it in one tick.
+        process = int(re.findall(r"PROCESS (\d+)", window.printed)[-1])
+        desktop = window.do("search", "--maxdepth", 0, "--name", "")
+        os.kill(process, signal.SIGSTOP)
+        try:
+            window.do("keydown", "q", "windowfocus", desktop)
+        finally:
+            os.kill(process, signal.SIGCONT)
         wait_until(lambda: window.printed.count("jump held false") > releases, "the lost focus")
-        window.do("keyup", "space", "windowfocus", "--sync", game, "key", "e")
+        window.do("keyup", "space", "q", "windowfocus", "--sync", game, "key", "e")
         window.await_line("BACK Space")
 
     played, watched = map(sightings, window.printed.split("WATCHING\n"))
@@ -217,4 +227,5 @@ def test_a_game_sees_the_same_in_play_in_watching_and_on_the_server(window, serv
     assert {"stick -0.5", "mouse (120.0, 95.0)", "entered", "tween"} <= set(ticks)
     assert ticks["way 1"] == [2] and "mouse mode 1" in ticks
     assert ticks["aim at (31.0, 96.0)"] == [tick - 1 for tick in ticks["aim held true"]]
+    assert ticks["clicked"][0] == 32 and "mouse (110.0, 90.0)" in ticks  # the finger
     assert "unlisted key held true" not in ticks

@@ -43,12 +43,22 @@ static const hazard hazards[] = {
      "is the engine's name too, whose calls then get the system's mouse and not the recorded one. "
      "Rename it",
      IN_CODE},
+    {"\\b(get_(global_|local_)?mouse_position) *([^ (_[:alnum:]]|$)",
+     "gives the system's mouse, unless it is called right there. Call it in a lambda", IN_CODE},
+    {"\\b(mouse_(get_position|[gs]et_mode|get_button_state)|_drop_data)\\b",
+     "has the system's mouse and not the recorded one. Use get_global_mouse_position() and "
+     "Input.mouse_mode",
+     IN_CODE},
+    {"\\b(InputEventScreen(Touch|Drag)|TouchScreenButton|InputEvent(Pan|Magnify)Gesture)\\b",
+     "gets no touch during a run: one finger is recorded, as the mouse and its left button. The "
+     "project setting `emulate_touch_from_mouse` makes a touch of that again",
+     IN_QUOTES_TOO},
     {"\\b(OS\\.(is_debug_build|get_name)|is_touchscreen_available)\\b",
      "may be answered otherwise on the server than in a player's export, so it must not change "
      "the game",
      IN_CODE},
-    {"\\b(get_joy_axis|is_joy_button_pressed|get_last_mouse_velocity|is_anything_pressed|"
-     "InputEventScreenTouch|InputEventScreenDrag)\\b",
+    {"\\b(get_joy_axis|is_joy_button_pressed|get_last_mouse_(screen_)?velocity|"
+     "is_anything_pressed)\\b",
      "reads a device that is not recorded. Use an action", IN_CODE},
     {"\\b(is_on_screen)\\b",
      "is always false during a run if the node has a script or the variable has a type. Follow "
@@ -59,15 +69,14 @@ static const hazard hazards[] = {
     {"(\\w*([Aa]udio|[Ss]ound|[Ss]fx|SFX|[Mm]usic)\\w*)\\.finished\\b",
      "ends in real time, so its `finished` comes on another tick on the server. Use a Timer",
      IN_CODE},
-    {"\\b(NOTIFICATION_(APPLICATION|WM_WINDOW)_FOCUS_(IN|OUT))\\b",
+    {"\\b(NOTIFICATION_APPLICATION_FOCUS_(IN|OUT)|window_is_focused)\\b",
      "is not recorded, so it must not pause or change the game", IN_CODE},
     {"\\b(static var)\\b", "keeps its value from one run to the next. Set it when the scene starts",
      IN_CODE},
     {"\\b(RigidBody[23]D|VehicleBody3D|SoftBody3D)\\b",
      "bodies that tumble, except under Jolt, make much of the last bit of a sine, which Windows "
      "and macOS may round otherwise than the server. Verify real play from each system that you "
-     "ship "
-     "on, or publish the web export, which is the same everywhere",
+     "ship on, or publish the web export, which is the same everywhere",
      IN_QUOTES_TOO},
     {"\"(user://)",
      "holds files that the server has not. Pass what changes the game as a start value",

@@ -87,10 +87,7 @@ func _ready() -> void:
 	if not _gate:
 		return
 	if Launch.option("job"):
-		var job: Dictionary = Json.read(Launch.option("job"))
-		start = job.start
-		_run = Run.new(_layout, _gate, _stage)
-		_job = Job.new(_run, get_tree(), job)
+		_play_job()
 		return
 	_pacer = Pacer.new(Launch.tick_rate())
 	_gate.between_ticks.connect(_pacer.before_tick)
@@ -113,13 +110,13 @@ func _notification(what: int) -> void:
 ## Sets the run's score, where the manifest has no expression for it.
 func score(value: int) -> void:
 	_unrecorded_score = value
-	if _run:
+	if _run and _run.readings:
 		_run.readings.score = value
 
 
 ## Sets one of the manifest's [code]stats[/code].
 func stat(stat_name: String, value: int) -> void:
-	if _run:
+	if _run and _run.readings:
 		_run.readings.stats[stat_name] = value
 
 
@@ -127,7 +124,7 @@ func stat(stat_name: String, value: int) -> void:
 func finish(outcome := "lost") -> void:
 	if outcome not in ["won", "lost"]:
 		push_error("runjudge: finish() takes \"won\" or \"lost\", not \"%s\"" % outcome)
-	elif _run and _run.readings.outcome == "playing":
+	elif _run and _run.readings and _run.readings.outcome == "playing":
 		_run.readings.outcome = outcome
 	elif not _gate:
 		run_ended.emit.call_deferred(outcome, _unrecorded_score)
@@ -161,7 +158,7 @@ func start_run(start_values := {}) -> void:
 	_live = Live.new(_run, recorder, client, _layout, _gate)
 	_run.began.connect(_on_run_began)
 	_run.ended.connect(_on_run_ended)
-	_run.play(recorder.seed_value, _live.next_lanes)
+	_prepare_and_play(_run, recorder.seed_value, _live.next_lanes)
 
 
 ## Downloads a run and shows it in the game. It returns when that is over, or with the reason why
@@ -188,7 +185,7 @@ func watch_replay(replay: Dictionary) -> String:
 	start = playback.start.duplicate()
 	add_child(bar)
 	bar.call("follow", run, playback.frames, _gate, _pacer)
-	await run.play(playback.seed_value, playback.next)
+	await _prepare_and_play(run, playback.seed_value, playback.next)
 	bar.queue_free()
 	_release(run)
 	if way_back:
@@ -198,8 +195,24 @@ func watch_replay(replay: Dictionary) -> String:
 	return run.problem
 
 
+func _prepare_and_play(run: Run, seed_value: int, next_lanes: Callable) -> void:
+	await run.prepare()
+	await run.play(seed_value, next_lanes)
+
+
+# A server starts the engine ahead, and holds it as it opens the job. So that comes last.
+func _play_job() -> void:
+	RenderingServer.render_loop_enabled = false
+	_run = Run.new(_layout, _gate, _stage)
+	_job = Job.new(_run, get_tree())
+	await _run.prepare()
+	var job: Dictionary = Json.read(Launch.option("job"))
+	start = job.start
+	_job.play(job)
+
+
 func _recorded_mouse() -> Variant:
-	if _run and _layout.has_mouse:
+	if _run:
 		return _run.feed.mouse_position()
 	return null
 

@@ -6,6 +6,7 @@ var steps := 0
 var lines := 0
 var eye := VisibleOnScreenNotifier2D.new()
 var body := RigidBody2D.new()
+var target := Area2D.new()
 var was := {}
 
 
@@ -30,11 +31,12 @@ func _ready():
 	button.pressed.connect(say.bind("clicked"))
 	add_child(button)
 
-	var target := Area2D.new()
 	target.position = Vector2(30, 95)
 	target.add_child(CollisionShape2D.new())
 	target.get_child(0).shape = CircleShape2D.new()
 	target.input_event.connect(_on_target_input)
+	target.mouse_entered.connect(say.bind("hovered"))
+	target.mouse_exited.connect(say.bind("left alone"))
 	add_child(target)
 
 	var ground := NavigationRegion2D.new()
@@ -73,6 +75,7 @@ func _physics_process(delta):
 	tick += 1
 	note("physics step", delta)
 	note("jump held", Input.is_action_pressed("jump"))
+	target.position.x = 70 if Input.is_key_pressed(KEY_Q) else 30
 	note("aim held", Input.is_action_pressed("aim"))
 	note("stick", snappedf(Input.get_axis("left", "right"), 0.01))
 	note("Q held", Input.is_key_pressed(KEY_Q))
@@ -97,6 +100,11 @@ func _process(delta):
 		var tilt := InputEventJoypadMotion.new()
 		tilt.axis_value = -0.6
 		Input.parse_input_event(tilt)
+	if not Runjudge.is_replaying() and tick in [30, 32]:
+		var finger := InputEventScreenTouch.new()
+		finger.position = Vector2(220, 180)
+		finger.pressed = tick == 30
+		Input.parse_input_event(finger)
 
 
 func _unhandled_input(event):

@@ -7,4 +7,5 @@ func _ready():
 		print("BACK ", InputMap.action_get_events("jump")[0].as_text())
 		get_tree().quit()
 	else:
+		print("PROCESS ", OS.get_process_id())
 		Runjudge.start_run({"level": 3})

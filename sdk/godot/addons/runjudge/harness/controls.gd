@@ -20,6 +20,7 @@ var _root: Window
 var _sources: Array[Source] = []
 var _tapped := 0  # pressed since the last tick, so that even the shortest press counts
 var _mouse: Vector2
+var _was_captured := false  # as of the last tick
 
 
 func _init(layout: Layout, root: Window) -> void:
@@ -84,6 +85,10 @@ func take_lanes() -> Array:
 			lanes[source.lane] = clampi(lanes[source.lane] + steps, -Layout.STICK_STEPS, Layout.STICK_STEPS)
 		elif source.strength > source.dead_zone:
 			lanes[0] |= source.bit
+	var is_captured := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
+	if _was_captured and not is_captured:
+		_mouse = _root.get_mouse_position()
+	_was_captured = is_captured
 	if _layout.has_mouse:
 		lanes[1] = wrapi(roundi(_mouse.x), Layout.MOUSE_MIN, Layout.MOUSE_MAX + 1)
 		lanes[2] = wrapi(roundi(_mouse.y), Layout.MOUSE_MIN, Layout.MOUSE_MAX + 1)

@@ -4,6 +4,7 @@ extends RefCounted
 const Bindings := preload("bindings.gd")
 const Gate := preload("gate.gd")
 const Layout := preload("layout.gd")
+const Mouse := preload("mouse.gd")
 
 const CLICK_DEVICE := 998  # of a click that is an action too. The Input singleton never hears of it
 
@@ -13,14 +14,18 @@ var lanes: Array
 var _layout: Layout
 var _bindings: Bindings
 var _gate: Gate
+var _mouse: Mouse
+var _has_sent := false
+var _was_captured := false  # as of the last tick
 var _buttons: Array[InputEvent] = []  # the event of each
 var _disturbances: Array[InputEvent] = []
 
 
-func _init(layout: Layout, bindings: Bindings, gate: Gate) -> void:
+func _init(layout: Layout, bindings: Bindings, gate: Gate, mouse: Mouse) -> void:
 	_layout = layout
 	_bindings = bindings
 	_gate = gate
+	_mouse = mouse
 	lanes = layout.idle_lanes()
 	for button in layout.buttons:
 		_buttons.append(bindings.keys.get(button, Layout.device_event(button)))
@@ -33,13 +38,17 @@ func mouse_position() -> Vector2:
 func send(next: Array) -> void:
 	if _disturbances:
 		_undo_disturbances()
+	# On the first tick, and as a captured mouse is let go, its lanes change without its moving.
+	var mouse_jumps := not _has_sent or _was_captured and not _mouse.is_captured()
+	_has_sent = true
+	_was_captured = _mouse.is_captured()
 	if next == lanes:
 		return
 	var before := lanes
 	var events: Array[InputEvent] = []
 	lanes = next
 	if _layout.has_mouse and (lanes[1] != before[1] or lanes[2] != before[2]):
-		events.append(_motion_event(before))
+		events.append(_motion_event(before, mouse_jumps))
 	for index in _bindings.sticks.size():
 		if lanes[_layout.first_analog_lane + index] != before[_layout.first_analog_lane + index]:
 			events.append(_stick_event(index))
@@ -49,13 +58,21 @@ func send(next: Array) -> void:
 		_send_buttons(lanes[0] ^ before[0])
 
 
+## Lets go of every button and stick.
+func release() -> void:
+	var idle := _layout.idle_lanes()
+	for lane in range(1, _layout.first_analog_lane):
+		idle[lane] = lanes[lane]
+	send(idle)
+
+
 ## The Input singleton has seen this real event, and would tell the game of it if asked.
 func note_disturbance(event: InputEvent) -> void:
 	if event is InputEventKey or event is InputEventMouseButton:
 		_disturbances.append(event)
 
 
-## The engine releases every action when the window loses the focus. This holds them again.
+## For when the engine has released every action by itself.
 func hold_again() -> void:
 	var events: Array[InputEvent] = []
 	for index in _bindings.sticks.size():
@@ -131,10 +148,10 @@ func _stick_event(index: int) -> InputEvent:
 	return event
 
 
-func _motion_event(before: Array) -> InputEvent:
+func _motion_event(before: Array, jumps: bool) -> InputEvent:
 	var event := InputEventMouseMotion.new()
 	_place(event, before[0])
-	for axis in 2:
+	for axis in 0 if jumps else 2:
 		event.relative[axis] = wrapi(lanes[1 + axis] - before[1 + axis], Layout.MOUSE_MIN, Layout.MOUSE_MAX + 1)
 	event.screen_relative = event.relative
 	event.velocity = event.relative * Engine.physics_ticks_per_second
@@ -143,7 +160,7 @@ func _motion_event(before: Array) -> InputEvent:
 
 
 func _place(event: InputEventMouse, held: int) -> void:
-	event.position = mouse_position()
+	event.position = _mouse.in_viewport(_gate.get_window())
 	event.global_position = event.position
 	for index in _buttons.size():
 		var button := _buttons[index] as InputEventMouseButton

@@ -24,7 +24,6 @@ func _init(root: Window, from: int, to: int, folder: String) -> void:
 	_to = to
 	_folder = folder
 	_count = ceili(float(to - from) * _fps / Launch.tick_rate())
-	RenderingServer.render_loop_enabled = false
 	if Launch.option("film") == "video":
 		_encoder = OS.execute_with_pipe("ffmpeg", [
 			"-loglevel", "fatal", "-f", "rawvideo", "-pixel_format", "rgb24",

@@ -6,16 +6,21 @@ extends Node
 ## its timers, tweens and deferred calls too, and a press made now is "just pressed" in both
 ## _physics_process and _process of the next.
 
+const Focus := preload("focus.gd")
+
 signal between_ticks
-## An event of a real device, which the game does not get because the gate [member is_closed].
+## An event of a real device, which the game does not get because the gate is closed.
 signal intercepted(event: InputEvent)
+## It comes just before [signal between_ticks] where that tick must have nothing pressed.
+signal interrupted
 
 enum Source { DEVICE, LANES, CORRECTION }
 
-var is_closed := false
+var focus := Focus.new()
 
+var _is_closed := false
 var _source := Source.DEVICE
-var _marker: InputEvent
+var _marker: InputEvent  # while it is in the queue
 var _marked_frame := -1
 
 @onready var _root := get_tree().root
@@ -24,10 +29,23 @@ var _marked_frame := -1
 func _ready() -> void:
 	process_mode = PROCESS_MODE_ALWAYS
 	DisplayServer.window_set_input_event_callback(_on_event)
+	get_tree().physics_frame.connect(_catch_up)
+	add_child(focus)
 
 
 func _process(_delta: float) -> void:
 	_mark()
+
+
+## From now on the game gets only what is sent.
+func close() -> void:
+	_is_closed = true
+	focus.withhold()
+
+
+func open() -> void:
+	_is_closed = false
+	focus.stop_withholding()
 
 
 ## Gives the events to the Input singleton and to the game.
@@ -76,12 +94,23 @@ func _on_marker() -> void:
 		_mark.call_deferred()  # the game has emptied the queue by itself
 		return
 	Input.flush_buffered_events()  # the devices' events, which are behind the marker
+	_marker = null
+	if _is_closed:
+		correct(focus.telltale())
+		if focus.is_leaving() or Engine.is_in_physics_frame():
+			interrupted.emit()
 	between_ticks.emit()
+
+
+# While a window is dragged, Windows has the engine tick without emptying its queue.
+func _catch_up() -> void:
+	if _marker:
+		Input.flush_buffered_events()
 
 
 func _on_device_event(event: InputEvent) -> void:
 	# No device makes an action, so that is the game's own.
-	var passes := not is_closed or event is InputEventAction
+	var passes := not _is_closed or event is InputEventAction
 	if passes or EngineDebugger.is_active():
 		_root.window_input.emit(event)  # the editor's key that stops the game
 	if passes:

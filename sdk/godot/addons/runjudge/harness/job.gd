@@ -6,6 +6,8 @@ const Playback := preload("../replay/playback.gd")
 const Run := preload("run.gd")
 const Verifier := preload("../replay/verifier.gd")
 
+const FLUSH_SETTING := "application/run/flush_stdout_on_print"
+
 var _run: Run
 var _tree: SceneTree
 var _job: Dictionary
@@ -13,17 +15,21 @@ var _hashes: Array[String] = []
 var _film: Film
 
 
-func _init(run: Run, tree: SceneTree, job: Dictionary) -> void:
+func _init(run: Run, tree: SceneTree) -> void:
 	_run = run
 	_tree = tree
+
+
+## Call it once the run is prepared.
+func play(job: Dictionary) -> void:
 	_job = job
 	if _job.has("clip"):
-		_film = Film.new(tree.root, _job.clip.from, _job.clip.to, _job.clip.dir)
+		_film = Film.new(_tree.root, _job.clip.from, _job.clip.to, _job.clip.dir)
 		_job.frames = mini(_job.frames, _job.clip.to)
 	var playback := Playback.new(_job)
-	run.ticked.connect(_on_tick)
-	run.ended.connect(_report)
-	run.play(playback.seed_value, func() -> Array: return playback.next())
+	_run.ticked.connect(_on_tick)
+	_run.ended.connect(_report)
+	_run.play(playback.seed_value, func() -> Array: return playback.next())
 
 
 func _on_tick() -> void:
@@ -46,4 +52,8 @@ func _report() -> void:
 		result["state"] = _run.state()
 	Engine.print_to_stdout = true
 	print("\n", "PROBLEM " + problem if problem else Verifier.result_line(result))
+	# The verdict waits for the exit, and an orderly one takes longer than a short run. The check's
+	# jobs, which ask for the state, need its status.
+	if not _job.get("state") and ProjectSettings.get_setting_with_override(FLUSH_SETTING):
+		OS.kill(OS.get_process_id())
 	_tree.quit()

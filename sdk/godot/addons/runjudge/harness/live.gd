@@ -24,7 +24,9 @@ func _init(run: Run, recorder: Recorder, client: Client, layout: Layout, gate: G
 	run.began.connect(_learn_bindings)
 	run.ticked.connect(_record)
 	gate.intercepted.connect(_hear)
-	gate.get_window().focus_exited.connect(_on_focus_lost)
+	gate.interrupted.connect(_controls.release_all)
+	gate.focus.lost.connect(_controls.release_all)
+	gate.focus.engine_released.connect(_follow_release)
 
 
 func next_lanes() -> Array:
@@ -60,8 +62,6 @@ func _record() -> void:
 	_client.seal(_recorder)
 
 
-# The engine has just released every action, after the coming tick got its lanes. They must agree.
-func _on_focus_lost() -> void:
-	_controls.release_all()
-	if not _run.has_ended and _run.frames > 0:
-		_run.feed.send(_controls.take_lanes())
+func _follow_release() -> void:
+	if not _run.has_ended:
+		_run.feed.release()

@@ -11,7 +11,7 @@ var mouse_mode := Input.MOUSE_MODE_VISIBLE:
 var _recorded: Callable
 
 
-## [param recorded] gives the mouse's place in the root viewport, or null while none is recorded.
+## [param recorded] gives the mouse's place in the root viewport, or null between runs.
 func _init(recorded: Callable) -> void:
 	_recorded = recorded
 
@@ -25,13 +25,16 @@ func set_mouse_mode(mode: Input.MouseMode) -> void:
 	Input.mouse_mode = mode
 
 
+func is_captured() -> bool:
+	return get_mouse_mode() == Input.MOUSE_MODE_CAPTURED
+
+
 func in_viewport(viewport: Viewport) -> Vector2:
 	var place: Variant = _recorded.call()
 	if place == null:
 		return viewport.get_mouse_position()
 	if viewport == viewport.get_tree().root:
-		var is_captured := get_mouse_mode() == Input.MOUSE_MODE_CAPTURED
-		return viewport.get_visible_rect().get_center() if is_captured else place
+		return viewport.get_visible_rect().get_center() if is_captured() else place
 	var container := viewport.get_parent() as SubViewportContainer
 	if not container:
 		return viewport.get_mouse_position()

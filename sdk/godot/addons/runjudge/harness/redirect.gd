@@ -13,14 +13,16 @@ const CALL := r"""(?x)
 	(?(DEFINE)
 		(?<text> "{3} [\s\S]*? "{3} | " (?:\\.|[^"\\\n])*+ " | ' (?:\\.|[^'\\\n])*+ ')
 		(?<brackets> [(\[] (?: (?&text) | (?&brackets) | [^()\[\]] )*+ [)\]])
+		(?<gap> (?: \s | \\\r?\n | \# .*+ )*+ )
 		(?<keyword> (?:and|await|elif|else|if|in|match|not|or|return|super|while) \b)
 		(?<first> [$%] (?: (?&text) | [\w/%]++ ) | (?!(?&keyword)) \w++ | (?&brackets))
 	)
 	(?: (?&text) | \# .* | \b func \s+ \w+ ) (*SKIP)(*FAIL)
 	| (?<![\w.)\]]) (?:
-		Input (?= \. (?:[gs]et_)? mouse_mode \b)
-		| (?: (?<asked> (?&first) (?: (?&brackets) | \. \w++ )*? ) \. )?
-			(?<method> get_ (?:global_|local_)? mouse_position ) \(\)
+		Input (?= (?&gap) \. (?&gap) (?:[gs]et_)? mouse_mode \b)
+		| (?: (?<asked> (?&first) (?: \h*+ (?&brackets) | (?&gap) \. (?&gap) \w++ )*? )
+			(?<before_dot> (?&gap)) \. (?<after_dot> (?&gap)) )?
+			(?<method> get_ (?:global_|local_)? mouse_position ) \h*+ \( (?<inside> (?&gap)) \)
 	)
 """
 
@@ -79,5 +81,6 @@ func _redirected(source: String) -> String:
 		result += source.substr(done, found.get_start() - done) + "Runjudge.mouse"
 		done = found.get_end()
 		if method:
-			result += ".%s(%s)" % [METHODS[method], _redirected(asked) if asked else "self"]
+			var gaps := found.get_string("before_dot") + found.get_string("after_dot") + found.get_string("inside")
+			result += ".%s(%s%s)" % [METHODS[method], _redirected(asked) if asked else "self", gaps]
 	return result + source.substr(done)

@@ -5,6 +5,7 @@ extends RefCounted
 const Bindings := preload("bindings.gd")
 const Feed := preload("feed.gd")
 const Gate := preload("gate.gd")
+const Hover := preload("hover.gd")
 const Layout := preload("layout.gd")
 const Readings := preload("readings.gd")
 const Sight := preload("sight.gd")
@@ -25,33 +26,56 @@ var outcome := "playing"
 ## Why the game could not be played, or "".
 var problem := ""
 var has_ended := false
+## Null until the run begins, so that what an earlier scene reports does not count.
 var readings: Readings
 var bindings: Bindings
 var feed: Feed
 
+var _section: Dictionary  # the manifest's `godot`
 var _gate: Gate
 var _stage: Stage
+var _hover: Hover
 var _sight := Sight.new()
+var _scene: PackedScene
 var _dice := RandomNumberGenerator.new()
 
 
 func _init(layout: Layout, gate: Gate, stage: Stage) -> void:
 	_gate = gate
 	_stage = stage
-	readings = Readings.new(layout.manifest.godot, stage.autoloads)
+	_section = layout.manifest.godot
 	bindings = Bindings.new(layout)
-	feed = Feed.new(layout, bindings, gate)
+	feed = Feed.new(layout, bindings, gate, stage.mouse)
+	_hover = Hover.new(gate.get_tree(), stage.mouse)
+
+
+## Does all that needs neither the seed nor the start values. Await it, and then call [method play].
+func prepare() -> void:
+	_gate.close()
+	_gate.intercepted.connect(feed.note_disturbance)
+	bindings.take()
+	for action in InputMap.get_actions():
+		Input.action_release(action)
+	# The first tick lets the caller's own scene finish, and the second lets what it left run out.
+	for _tick in 2:
+		await _gate.between_ticks
+		if has_ended:
+			return
+		_stage.clear()
+	_scene = _stage.load_scene()
 
 
 ## [param next_lanes] is called before each tick, and ends the run by giving an empty array.
 func play(seed_value: int, next_lanes: Callable) -> void:
-	_dice.seed = seed_value
-	await _prepare()
 	if has_ended:
 		return
+	readings = Readings.new(_section, _stage.autoloads)
+	_dice.seed = seed_value
 	seed(_dice.randi())
-	_gate.get_tree().node_added.connect(_sight.adopt)
-	problem = readings.problem if _stage.open() else "the game's scene cannot be loaded"
+	_gate.get_tree().node_added.connect(_adopt)
+	problem = readings.problem if _stage.open(_scene) else "the game's scene cannot be loaded"
+	_scene = null  # else a game that reloads it would find its resources as it has left them
+	_hover.begin()
 	began.emit()
 	while not has_ended and not problem and outcome == "playing":
 		var lanes: Array = next_lanes.call()
@@ -60,6 +84,7 @@ func play(seed_value: int, next_lanes: Callable) -> void:
 		# What sound and particles draw differs between machines. This keeps it within one tick.
 		seed(_dice.randi())
 		_sight.look()
+		_hover.before_events()
 		feed.send(lanes)
 		await _gate.between_ticks
 		if not has_ended:
@@ -75,14 +100,13 @@ func end() -> void:
 
 
 func give_back_input() -> void:
-	var idle := feed.lanes.duplicate()
-	idle[0] = 0
-	feed.send(idle)
+	feed.release()
 	bindings.give_back()
-	_gate.is_closed = false
+	_hover.end()
+	_gate.open()
 	_gate.intercepted.disconnect(feed.note_disturbance)
-	if _gate.get_tree().node_added.is_connected(_sight.adopt):
-		_gate.get_tree().node_added.disconnect(_sight.adopt)
+	if _gate.get_tree().node_added.is_connected(_adopt):
+		_gate.get_tree().node_added.disconnect(_adopt)
 
 
 func state_hash() -> String:
@@ -97,21 +121,9 @@ func state() -> Dictionary:
 	return State.describe(nodes)
 
 
-func _prepare() -> void:
-	_gate.is_closed = true
-	_gate.intercepted.connect(feed.note_disturbance)
-	bindings.take()
-	_release_everything()
-	# The first tick lets the caller's own scene finish, and the second lets what it left run out.
-	for _tick in 2:
-		await _gate.between_ticks
-		if not has_ended:
-			_stage.clear()
-
-
-func _release_everything() -> void:
-	for action in InputMap.get_actions():
-		Input.action_release(action)
+func _adopt(node: Node) -> void:
+	_sight.adopt(node)
+	_hover.adopt(node)
 
 
 func _count_tick() -> void:

@@ -1,6 +1,7 @@
 extends RefCounted
 ## Makes the tree as it is on the server when a run begins, whatever was played before.
 
+const Focus := preload("focus.gd")
 const Mouse := preload("mouse.gd")
 const State := preload("state.gd")
 
@@ -8,9 +9,9 @@ const State := preload("state.gd")
 var autoloads: Array[Node] = []
 ## A run is the whole game, unless the manifest names the scene of one.
 var is_whole_game: bool
+var mouse: Mouse
 
 var _tree: SceneTree
-var _mouse: Mouse
 var _first_mouse_mode := Input.MOUSE_MODE_VISIBLE
 var _lasting: Array[Node] = []  # the root's children that outlast a run
 var _scene_path: String
@@ -19,9 +20,9 @@ var _scene_references: Array[Array] = []  # an autoload, its variable, and a pat
 
 
 ## Call it as the add-on enters the tree, when no node is ready yet.
-func _init(add_on: Node, scene_path: String, mouse: Mouse) -> void:
+func _init(add_on: Node, scene_path: String, add_on_mouse: Mouse) -> void:
 	_tree = add_on.get_tree()
-	_mouse = mouse
+	mouse = add_on_mouse
 	add_on.ready.connect(func() -> void: _first_mouse_mode = mouse.mouse_mode)
 	# Else a thread builds the navigation map, and the tick on which it is done is a matter of luck.
 	ProjectSettings.set_setting("navigation/world/map_use_async_iterations", false)
@@ -59,12 +60,20 @@ func clear() -> void:
 			node.free()
 	_tree.paused = false
 	Engine.time_scale = 1.0
-	_mouse.mouse_mode = _first_mouse_mode
+	mouse.mouse_mode = _first_mouse_mode
 	_fix_view()
 
 
-## False if the scene cannot be loaded. Call [method clear] a tick earlier.
-func open() -> bool:
+## Null if it cannot be. Call [method clear] a tick earlier, so that no resource that the last play has
+## changed is still in the engine's cache.
+func load_scene() -> PackedScene:
+	seed(0)  # what scripts draw as they load must be the same everywhere
+	return load(_scene_path) as PackedScene
+
+
+## False if the scene cannot be made.
+func open(packed: PackedScene) -> bool:
+	Focus.send_mouse_away(_tree.root)
 	# The order in which bodies collide depends on all that their space has held.
 	var old_world := _tree.root.world_3d  # it must outlive the change
 	_tree.root.world_2d = World2D.new()
@@ -77,7 +86,6 @@ func open() -> bool:
 			if typeof(value) != TYPE_OBJECT or is_instance_valid(value):
 				autoload.set(variable, value)
 
-	var packed := load(_scene_path) as PackedScene
 	var scene := packed.instantiate() if packed else null
 	if not scene:
 		return false

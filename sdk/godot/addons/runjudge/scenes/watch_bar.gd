@@ -21,7 +21,7 @@ func follow(run: Run, frames: int, gate: Gate, pacer: Pacer) -> void:
 	_progress.max_value = frames
 	run.ticked.connect(_show_progress)
 	gate.intercepted.connect(_hear)
-	get_window().focus_exited.connect(run.feed.hold_again)
+	gate.focus.engine_released.connect(run.feed.hold_again)
 
 
 func _exit_tree() -> void:
