@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import peers
+from cluster import nodes, postgres
 from harness import ROOT, runjudge
 from kinds import KINDS
 from lab import BOARD, HALF_HOUR, MINUTE, SHORT, Lab
@@ -216,4 +217,4 @@ def packed(lab: Lab) -> None:
 # `scale` adds runs to the crowd, so it comes after those that count it.
 ROWS = {row.__name__: row
         for row in (step, long, minute, short, *KINDS, top, rank, busy, memory, scale, boards,
-                    packed)}
+                    packed, postgres, nodes)}

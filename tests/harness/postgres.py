@@ -24,10 +24,12 @@ def programs():
 
 
 class Postgres:
-    """Unless `durable`, it never syncs, which only a crash of the machine could show."""
+    """Unless `durable`, it is small and never syncs, which only a crash of the machine would show.
+    """
 
-    def __init__(self, durable=False, primary=None):
-        """With a `primary`, it is a standby that streams from that one."""
+    def __init__(self, durable=False, primary=None, port=None):
+        """With a `primary`, it is a standby of that one. With a `port`, it is on loopback."""
+        self.port = port
         self.primary = primary
         self.durable = durable
         self.numbers = itertools.count(1)
@@ -35,8 +37,10 @@ class Postgres:
 
     def __enter__(self):
         self.programs = programs()
-        # Not under TMPDIR: a socket's path must be short, and open to the user below.
-        self.folder = Path(tempfile.mkdtemp(prefix="runjudge-pg-", dir="/tmp"))
+        # Not under TMPDIR: a socket's path must be short, and open to the user below. /tmp may be
+        # memory, where a sync costs nothing.
+        self.folder = Path(tempfile.mkdtemp(prefix="runjudge-pg-",
+                                            dir="/var/tmp" if self.durable else "/tmp"))
         self.as_owner = {"cwd": self.folder, "env": {"PATH": os.environ["PATH"], "LC_ALL": "C"}}
         if os.geteuid() == 0:  # which PostgreSQL refuses to run as
             nobody = pwd.getpwnam("nobody")
@@ -61,8 +65,11 @@ class Postgres:
 
     def start(self):
         settings = {"listen_addresses": "", "unix_socket_directories": self.folder,
-                    "fsync": self.durable, "full_page_writes": self.durable,
-                    "shared_buffers": "32MB", "dynamic_shared_memory_type": "mmap"}
+                    "dynamic_shared_memory_type": "mmap"}
+        if not self.durable:
+            settings.update(fsync=False, full_page_writes=False, shared_buffers="32MB")
+        if self.port:
+            settings.update(listen_addresses="127.0.0.1", port=self.port)
         with open(self.folder / "log", "ab") as log:
             # setpriv makes it end with the tests, however they end.
             self.process = subprocess.Popen(
@@ -121,7 +128,8 @@ class Postgres:
 
     @property
     def url(self):
-        return f"postgres://runjudge@/postgres?host={quote(str(self.folder), safe='')}&port=5432"
+        host = "127.0.0.1" if self.port else quote(str(self.folder), safe="")
+        return f"postgres://runjudge@/postgres?host={host}&port={self.port or 5432}"
 
     def fresh_database(self):
         """The URL of an empty installation: a schema, which is far cheaper than a database."""
