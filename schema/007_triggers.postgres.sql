@@ -1,17 +1,29 @@
 CREATE OR REPLACE FUNCTION tally_run() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF TG_OP <> 'INSERT' AND OLD.same_as = 0 THEN
+    IF OLD.same_as = 0 THEN
         UPDATE run_tallies SET runs = runs - 1
         WHERE board = OLD.board AND version = OLD.version AND code = OLD.code;
     END IF;
-    IF TG_OP <> 'DELETE' AND NEW.same_as = 0 THEN
+    IF TG_OP = 'UPDATE' AND NEW.same_as = 0 THEN
         INSERT INTO run_tallies VALUES (NEW.board, NEW.version, NEW.code, 1)
         ON CONFLICT (board, version, code) DO UPDATE SET runs = run_tallies.runs + 1;
     END IF;
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER runs_tally AFTER INSERT OR DELETE ON runs
+-- New runs come a batch at a time, and most have the same tally.
+CREATE OR REPLACE FUNCTION tally_new_runs() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO run_tallies
+    SELECT board, version, code, count(*) FROM new_runs WHERE same_as = 0 GROUP BY 1, 2, 3
+    ON CONFLICT (board, version, code) DO UPDATE SET runs = run_tallies.runs + excluded.runs;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER runs_tally_insert AFTER INSERT ON runs REFERENCING NEW TABLE AS new_runs
+FOR EACH STATEMENT EXECUTE FUNCTION tally_new_runs();
+
+CREATE TRIGGER runs_tally_delete AFTER DELETE ON runs
 FOR EACH ROW EXECUTE FUNCTION tally_run();
 
 CREATE TRIGGER runs_tally_update AFTER UPDATE OF board, version, code, same_as ON runs FOR EACH ROW

@@ -29,6 +29,8 @@ rj_status rj_audit_examine(rj_store *store, const rj_subject *subject, rj_findin
  * adds `copied`, `inhuman` and `outlier`, and enters the run in the index of copies. */
 void rj_audit_conclude(rj_db *db, const rj_subject *subject, const rj_findings *findings,
                        rj_flags *flags);
+/* Makes the usual look-ups of that, for a write's `foresee`. */
+void rj_outlier_foresee(rj_db *db, const rj_subject *subject);
 /* Earlier runs that were flagged as edited copies, when what they share with their source has since
  * proved common on the board. Gives how many. */
 size_t rj_audit_cleared(const rj_findings *findings, const int64_t **runs);

@@ -47,6 +47,13 @@ static void flag_jump(const rj_subject *subject, const standing *found, const ch
     rj_json_end_object(&flags->items);
 }
 
+void rj_outlier_foresee(rj_db *db, const rj_subject *subject)
+{
+    int64_t values[RJ_RECENT_OWN_RUNS];
+    rj_store_board_values(db, subject->board->number, GLANCE, values);
+    rj_store_player_values(db, subject->board->number, subject->player, values);
+}
+
 void rj_outlier_flag(rj_db *db, const rj_subject *subject, const rj_thresholds *limits,
                      rj_flags *flags)
 {

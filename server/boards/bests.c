@@ -90,12 +90,12 @@ static void log_best(rj_db *db, const rj_board *board, const rj_best *best)
 void rj_bests_rewrite(rj_db *db, const rj_board *board, int64_t period, int64_t player)
 {
     best_search found = find_best(db, board, period, player);
-    rj_ranking ranking = rj_board_ranking(board);
     if (found.out_of_memory)
         rj_db_fail_memory(db);
-    rj_store_delete_best(db, board->number, period, player);
     if (found.best.run != 0)
-        rj_store_offer_best(db, &ranking, &found.best);
+        rj_store_save_best(db, board->number, &found.best);
+    else
+        rj_store_delete_best(db, board->number, period, player);
     rj_buffer_free(&found.card);
 }
 
@@ -114,11 +114,15 @@ static bool any_stale(rj_db *db, const rj_board *board)
 
 void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run)
 {
-    rj_ranking ranking = rj_board_ranking(board);
-    if (any_stale(db, board))
+    if (any_stale(db, board)) {
         rj_bests_refresh(db, board, run->period, run->player);
-    else if (rj_store_offer_best(db, &ranking, run))
+        return;
+    }
+    rj_best old = rj_store_load_best(db, board->number, run->period, run->player);
+    if (old.run == 0 || is_better(board, run, &old)) {
+        rj_store_save_best(db, board->number, run);
         log_best(db, board, run);
+    }
 }
 
 bool rj_bests_trim(rj_db *db, const rj_board *board, const rj_run *whose, int64_t spared)

@@ -67,7 +67,7 @@ static rj_status admit_guest(rj_db *db, rj_player *player, bool enrol, int64_t n
     if (found.guest) {
         rj_text_copy(player->name, sizeof player->name, found.guest_name);
     } else if (enrol) {
-        player->number = rj_number_next(now);
+        player->number = player->number_if_new ? player->number_if_new : rj_number_next(now);
         rj_store_add_player(db, player);
     }
     return player->banned ? refuse_banned(player, error) : RJ_OK;

@@ -18,6 +18,7 @@
 #include "server/runs/refusals.h"
 #include "server/runs/resends.h"
 #include "server/runs/verdict.h"
+#include "server/store/boards.h"
 #include "server/store/run_search.h"
 
 #include <semaphore.h>
@@ -89,6 +90,28 @@ static rj_status store_finished(rj_db *db, void *context, rj_error *error)
     if (status != RJ_OK || work->first)
         return status;
     return rj_verdict_apply(db, work->attempt, NULL, error);
+}
+
+/* The look-ups of store_finished. */
+static void foresee_finished(rj_db *db, void *context)
+{
+    intake *work = context;
+    rj_attempt *attempt = work->attempt;
+    rj_run *run = &attempt->run;
+    rj_error ignored;
+    rj_ticket ticket;
+    if (work->upload.player.guest && !work->upload.player.number_if_new)
+        work->upload.player.number_if_new = rj_number_next(run->submitted_at);
+    rj_player player = work->upload.player;
+    rj_store_board_revision(db, run->board);
+    rj_player_admit(db, &player, true, run->submitted_at, &ignored);
+    run->player = player.number;
+    if (player.shown.proof && !player.shown.sender)
+        rj_store_forget_sender(db, player.shown.proof);
+    if (run->ticket)
+        rj_store_load_ticket(db, run->ticket, &ticket);
+    rj_resends_find(db, attempt);
+    rj_verdict_foresee(db, attempt);
 }
 
 static rj_status check_queue(rj_db *db, const intake *work, rj_error *error)
@@ -239,8 +262,11 @@ static void judge(intake *work)
         end_played(work);
         return;
     }
-    work->write = (rj_write){
-        .work = store_finished, .context = work, .error = &work->error, .done = end_written};
+    work->write = (rj_write){.work = store_finished,
+                             .foresee = foresee_finished,
+                             .context = work,
+                             .error = &work->error,
+                             .done = end_written};
     rj_store_start_write(attempt->runs->parts.store, &work->write);
 }
 

@@ -306,6 +306,25 @@ rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_run *row, rj
     return RJ_OK;
 }
 
+void rj_verdict_foresee(rj_db *db, const rj_attempt *attempt)
+{
+    const rj_run *run = &attempt->run;
+    rj_error ignored;
+    int64_t owner;
+    rj_verdict_check_files(db, attempt, &ignored);
+    if (run->code != RJ_OK)
+        return;
+    if (run->distinctive)
+        rj_store_first_with(db, &run->fingerprint, &owner);
+    if (run->ticket)
+        rj_store_spend_ticket(db, run->ticket, run->number);
+    rj_subject subject = subject_of(attempt);
+    rj_outlier_foresee(db, &subject);
+    rj_store_each_subscriber(db, 0, NULL, NULL);
+    rj_best best = best_of(run);
+    rj_bests_offer(db, &attempt->board, &best);
+}
+
 void rj_verdict_announce(const rj_attempt *attempt)
 {
     const rj_run *run = &attempt->run;

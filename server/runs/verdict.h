@@ -23,6 +23,9 @@ rj_status rj_verdict_prepare(rj_attempt *attempt, rj_error *error);
  * RJ_GAME_UNAVAILABLE, with the run still pending, if other files than its version's judged it. */
 rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_run *row, rj_error *error);
 
+/* Makes the look-ups of that, for a write's `foresee`. */
+void rj_verdict_foresee(rj_db *db, const rj_attempt *attempt);
+
 /* For write work: sees that the game's files are its version's. The first to pass a run become so.
  */
 rj_status rj_verdict_check_files(rj_db *db, const rj_attempt *attempt, rj_error *error);

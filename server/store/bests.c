@@ -28,22 +28,35 @@
     "board = ?1 AND period = ?7 AND status = 'accepted' AND outcome IN (?4, ?5, ?6) "              \
     "AND " RJ_RANKED_SQL("?8")
 
-#define INSERT_BEST "INSERT INTO bests (board, period, player, run, value, tiebreak, card)"
-
 static rj_sql counted(const rj_ranking *ranking, rj_outcome outcome)
 {
     return RJ_TEXT(ranking->outcomes & 1U << outcome ? rj_outcome_name(outcome) : "-");
 }
 
-bool rj_store_offer_best(rj_db *db, const rj_ranking *ranking, const rj_best *run)
+rj_best rj_store_load_best(rj_db *db, int64_t board, int64_t period, int64_t player)
 {
-    return rj_db_run(db,
-                     INSERT_BEST " SELECT ?1, ?4, ?5, ?6, ?7, ?8, " RJ_CARD_SQL RUNS_AND_PLAYERS
-                                 " WHERE runs.number = ?6"
-                                 " ON CONFLICT (board, period, player) DO UPDATE"
-                                 " SET run = ?6, value = ?7, tiebreak = ?8, card = excluded.card"
-                                 " WHERE (" GIVEN_KEY ") < (" BEST_KEY ")",
-                     RJ_ARGS(RANKING(ranking), GIVEN(run))) > 0;
+    rj_best best = {.period = period, .player = player};
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(player), RJ_INT(board), RJ_INT(period));
+    rj_rows *row = rj_db_look_up(
+        db,
+        "SELECT run, value, tiebreak FROM bests WHERE player = ?1 AND board = ?2 AND period = ?3",
+        arguments);
+    if (rj_rows_next(row))
+        best = (rj_best){period, player, rj_rows_int(row, 0), rj_rows_int(row, 1),
+                         rj_rows_int(row, 2)};
+    rj_rows_close(row);
+    return best;
+}
+
+void rj_store_save_best(rj_db *db, int64_t board, const rj_best *run)
+{
+    rj_db_defer(db,
+                "INSERT INTO bests (board, period, player, run, value, tiebreak, card)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
+                " (SELECT " RJ_CARD_SQL RUNS_AND_PLAYERS " WHERE runs.number = ?4))"
+                " ON CONFLICT (board, period, player) DO UPDATE SET run = excluded.run,"
+                " value = excluded.value, tiebreak = excluded.tiebreak, card = excluded.card",
+                RJ_ARGS(RJ_INT(board), GIVEN(run)));
 }
 
 void rj_store_delete_best(rj_db *db, int64_t board, int64_t period, int64_t player)

@@ -28,8 +28,10 @@ typedef struct {
 #define RJ_RANKED_SQL(unranked)                                                                    \
     "(" unranked " = '' OR replace(" unranked ", '\n' || version || '\n', '') = " unranked ")"
 
-/* Saves `run`, which is stored, if it beats its player's best, and says whether it did. */
-bool rj_store_offer_best(rj_db *db, const rj_ranking *ranking, const rj_best *run);
+/* Run 0 if the player has none. */
+rj_best rj_store_load_best(rj_db *db, int64_t board, int64_t period, int64_t player);
+/* Makes `run`, which is stored, its player's best. */
+void rj_store_save_best(rj_db *db, int64_t board, const rj_best *run);
 void rj_store_delete_best(rj_db *db, int64_t board, int64_t period, int64_t player);
 
 /* A run with all that a tiebreak can be measured from. `stats` lives only during a visit. */

@@ -36,8 +36,8 @@ int64_t rj_store_board_number(rj_db *db, const char *id)
 
 int64_t rj_store_board_revision(rj_db *db, int64_t number)
 {
-    return rj_db_number(db, "SELECT revision FROM boards WHERE number = ?1",
-                        RJ_ARGS(RJ_INT(number)), 0);
+    return rj_db_look_up_number(db, "SELECT revision FROM boards WHERE number = ?1",
+                                RJ_ARGS(RJ_INT(number)), 0);
 }
 
 int64_t rj_store_count_boards(rj_db *db)

@@ -2,24 +2,26 @@
 
 #include "server/store/db.h"
 
+#include <stdatomic.h>
+
 enum {
-    TRIM_EVERY = 256 /* so that most changes cost no further statement */
+    TRIM_EVERY = 256 /* of this node's changes, so that most cost no further statement */
 };
 
 void rj_store_add_change(rj_db *db, const rj_change *change)
 {
+    static atomic_uint added;
     const rj_best *best = &change->best;
-    /* Not by RETURNING, for which SQLite opens a temporary table. */
-    rj_db_run(db, "UPDATE installation SET last_change = last_change + 1", NULL);
-    int64_t number = rj_store_last_change(db);
-    rj_db_run(db,
-              "INSERT INTO changes (number, kind, board, period, player)"
-              " VALUES (?1, ?2, ?3, ?4, ?5)",
-              RJ_ARGS(RJ_INT(number), RJ_INT(change->kind), RJ_INT(change->board),
-                      RJ_INT(best->period), RJ_INT(best->player)));
-    if (number % TRIM_EVERY == 0)
+    rj_db_defer(db,
+                "INSERT INTO changes (number, kind, board, period, player)"
+                " VALUES ((SELECT last_change FROM installation) + {place}, ?1, ?2, ?3, ?4)",
+                RJ_ARGS(RJ_INT(change->kind), RJ_INT(change->board), RJ_INT(best->period),
+                        RJ_INT(best->player)));
+    rj_db_defer(db, "UPDATE installation SET last_change = (SELECT max(number) FROM changes)",
+                NULL);
+    if (added++ % TRIM_EVERY == 0)
         rj_db_run(db, "DELETE FROM changes WHERE number <= ?1",
-                  RJ_ARGS(RJ_INT(number + TRIM_EVERY - RJ_MAX_CHANGES)));
+                  RJ_ARGS(RJ_INT(rj_store_last_change(db) + TRIM_EVERY - RJ_MAX_CHANGES)));
 }
 
 int64_t rj_store_last_change(rj_db *db)

@@ -65,7 +65,7 @@ rj_stale_bests rj_store_find_stale_bests(rj_db *db, int64_t board)
 {
     rj_stale_bests stale = {0};
     const rj_sql *arguments = RJ_ARGS(RJ_INT(board));
-    rj_rows *row = rj_db_query(
+    rj_rows *row = rj_db_look_up(
         db,
         "SELECT EXISTS (SELECT 1 FROM chores WHERE kind = 'rank_board' AND subject = ?1),"
         " EXISTS (SELECT 1 FROM chores WHERE kind = 'refresh_player' OR kind = 'erase_player')",

@@ -2,14 +2,7 @@
 
 #include "server/store/db.h"
 
-_Static_assert(RJ_ASKED_SKETCHES == 16 && RJ_KEPT_SKETCHES == 8, "the statements list them");
-
-/* A statement has a fixed number of places, so the last sketch fills those that are left. */
-static void bind_sketches(rj_sql *places, size_t place_count, const int64_t *sketches, size_t count)
-{
-    for (size_t i = 0; i < place_count; i++)
-        places[i] = RJ_INT(sketches[i < count ? i : count - 1]);
-}
+_Static_assert(RJ_ASKED_SKETCHES == 16, "a statement lists them");
 
 /* From five columns: number, player, frames, whether it is flagged as a copy, and queued. */
 static rj_earlier_run read_earlier_run(rj_rows *rows)
@@ -26,7 +19,9 @@ size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches,
         return 0;
     rj_sql arguments[2 + RJ_ASKED_SKETCHES + 1] = {RJ_INT(board)};
     arguments[1 + RJ_ASKED_SKETCHES] = RJ_INT(copied_bit);
-    bind_sketches(arguments + 1, RJ_ASKED_SKETCHES, sketches, count);
+    /* The statement has a fixed number of places, so the last sketch fills those that are left. */
+    for (size_t i = 0; i < RJ_ASKED_SKETCHES; i++)
+        arguments[1 + i] = RJ_INT(sketches[i < count ? i : count - 1]);
     rj_rows *rows = rj_db_query(
         db,
         "SELECT s.run, r.player, r.frames, r.flag_set & ?18, r.queued, s.sketch FROM sketches s "
@@ -44,15 +39,11 @@ size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches,
 void rj_store_add_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
                            int64_t run)
 {
-    if (count == 0)
-        return;
-    rj_sql arguments[2 + RJ_KEPT_SKETCHES + 1] = {RJ_INT(board), RJ_INT(run)};
-    bind_sketches(arguments + 2, RJ_KEPT_SKETCHES, sketches, count);
-    rj_db_run(db,
-              "INSERT INTO sketches (board, run, sketch) VALUES (?1, ?2, ?3), (?1, ?2, ?4), "
-              "(?1, ?2, ?5), (?1, ?2, ?6), (?1, ?2, ?7), (?1, ?2, ?8), (?1, ?2, ?9), "
-              "(?1, ?2, ?10) ON CONFLICT DO NOTHING",
-              arguments);
+    for (size_t i = 0; i < count; i++)
+        rj_db_defer(db,
+                    "INSERT INTO sketches (board, sketch, run) VALUES (?1, ?2, ?3)"
+                    " ON CONFLICT DO NOTHING",
+                    RJ_ARGS(RJ_INT(board), RJ_INT(sketches[i]), RJ_INT(run)));
 }
 
 void rj_store_delete_sketch(rj_db *db, int64_t board, int64_t sketch, int64_t run)
@@ -91,21 +82,21 @@ static size_t read_values(rj_rows *rows, int64_t *values, size_t capacity)
 
 size_t rj_store_board_values(rj_db *db, int64_t board, size_t limit, int64_t *values)
 {
-    return read_values(rj_db_query(db,
-                                   "SELECT value FROM (SELECT value, status FROM runs "
-                                   "WHERE board = ?1 ORDER BY number DESC LIMIT ?2) AS recent "
-                                   "WHERE status = 'accepted'",
-                                   RJ_ARGS(RJ_INT(board), RJ_INT(limit))),
+    return read_values(rj_db_glance(db,
+                                    "SELECT value FROM (SELECT value, status FROM runs "
+                                    "WHERE board = ?1 ORDER BY number DESC LIMIT ?2) AS recent "
+                                    "WHERE status = 'accepted'",
+                                    RJ_ARGS(RJ_INT(board), RJ_INT(limit))),
                        values, limit);
 }
 
 size_t rj_store_player_values(rj_db *db, int64_t board, int64_t player, int64_t *values)
 {
     return read_values(
-        rj_db_query(db,
-                    "SELECT value FROM (SELECT value, status, board FROM runs "
-                    "WHERE player = ?2 ORDER BY number DESC LIMIT ?3) AS recent "
-                    "WHERE status = 'accepted' AND board = ?1",
-                    RJ_ARGS(RJ_INT(board), RJ_INT(player), RJ_INT(RJ_RECENT_OWN_RUNS))),
+        rj_db_glance(db,
+                     "SELECT value FROM (SELECT value, status, board FROM runs "
+                     "WHERE player = ?2 ORDER BY number DESC LIMIT ?3) AS recent "
+                     "WHERE status = 'accepted' AND board = ?1",
+                     RJ_ARGS(RJ_INT(board), RJ_INT(player), RJ_INT(RJ_RECENT_OWN_RUNS))),
         values, RJ_RECENT_OWN_RUNS);
 }

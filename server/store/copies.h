@@ -20,7 +20,6 @@ typedef struct {
 /* Up to RJ_ASKED_SKETCHES sketches. Gives the hits in order of run. */
 size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
                               unsigned copied_bit, rj_sketch_hit *hits, size_t capacity);
-/* Up to RJ_KEPT_SKETCHES. */
 void rj_store_add_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
                            int64_t run);
 void rj_store_delete_sketch(rj_db *db, int64_t board, int64_t sketch, int64_t run);
@@ -31,7 +30,7 @@ size_t rj_store_list_peers(rj_db *db, int64_t board, int64_t like, unsigned copi
                            rj_earlier_run runs[RJ_RECENT_RUNS]);
 
 /* The values of those that were accepted among the last `limit` runs of a board, and among the last
- * RJ_RECENT_OWN_RUNS of a player. */
+ * RJ_RECENT_OWN_RUNS of a player. Runs that share the caller's commit may be missing. */
 size_t rj_store_board_values(rj_db *db, int64_t board, size_t limit, int64_t *values);
 size_t rj_store_player_values(rj_db *db, int64_t board, int64_t player, int64_t *values);
 

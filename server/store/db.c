@@ -129,7 +129,7 @@ void rj_db_control(rj_db *db, const char *sql)
         db->driver->control(db, sql);
 }
 
-static rj_rows *prepare(rj_db *db, const char *sql, const rj_sql *arguments)
+static rj_rows *prepare(rj_db *db, const char *sql)
 {
     size_t size = strlen(sql) + 1;
     rj_rows *rows = calloc(1, sizeof *rows + size);
@@ -145,7 +145,7 @@ static rj_rows *prepare(rj_db *db, const char *sql, const rj_sql *arguments)
     if (db->statement_count == RJ_MAX_STATEMENTS)
         rj_db_fail(db, RJ_INTERNAL, "more than %d different statements", RJ_MAX_STATEMENTS);
     if (!rj_db_failed(db))
-        db->driver->prepare(rows, sql, arguments);
+        db->driver->prepare(rows, sql);
     rj_buffer_free(&translated);
     if (rj_db_failed(db)) {
         db->driver->discard(rows);
@@ -174,7 +174,7 @@ static rj_rows *find(rj_db *db, const char *sql, const rj_sql *arguments)
         rows = rows->next;
     if (rows)
         return rows;
-    rows = prepare(db, sql, arguments);
+    rows = prepare(db, sql);
     if (rows) {
         rows->types = types;
         rows->next = *bucket;
@@ -183,7 +183,7 @@ static rj_rows *find(rj_db *db, const char *sql, const rj_sql *arguments)
     return rows;
 }
 
-static rj_rows *start(rj_db *db, const char *sql, const rj_sql *arguments, bool stream)
+static rj_rows *start(rj_db *db, const char *sql, const rj_sql *arguments, rj_sending how)
 {
     static const rj_sql none = {.type = RJ_SQL_END};
     if (!arguments)
@@ -198,18 +198,35 @@ static rj_rows *start(rj_db *db, const char *sql, const rj_sql *arguments, bool 
     rows->open = true;
     rows->finished = false;
     db->open_count++;
-    db->driver->start(rows, arguments, stream);
+    db->driver->start(rows, arguments, how);
     return rows;
 }
 
 rj_rows *rj_db_query(rj_db *db, const char *sql, const rj_sql *arguments)
 {
-    return start(db, sql, arguments, false);
+    return start(db, sql, arguments, RJ_AT_ONCE);
 }
 
 rj_rows *rj_db_stream(rj_db *db, const char *sql, const rj_sql *arguments)
 {
-    return start(db, sql, arguments, true);
+    return start(db, sql, arguments, RJ_STREAMED);
+}
+
+rj_rows *rj_db_look_up(rj_db *db, const char *sql, const rj_sql *arguments)
+{
+    return start(db, sql, arguments, RJ_LOOKED_UP);
+}
+
+rj_rows *rj_db_glance(rj_db *db, const char *sql, const rj_sql *arguments)
+{
+    return start(db, sql, arguments, RJ_GLANCED);
+}
+
+void rj_db_defer(rj_db *db, const char *sql, const rj_sql *arguments)
+{
+    rj_rows *rows = start(db, sql, arguments, RJ_DEFERRED);
+    rj_rows_next(rows);
+    rj_rows_close(rows);
 }
 
 int64_t rj_db_run(rj_db *db, const char *sql, const rj_sql *arguments)
@@ -222,14 +239,23 @@ int64_t rj_db_run(rj_db *db, const char *sql, const rj_sql *arguments)
     return changes;
 }
 
-int64_t rj_db_number(rj_db *db, const char *sql, const rj_sql *arguments, int64_t otherwise)
+static int64_t first_number(rj_rows *rows, int64_t otherwise)
 {
-    rj_rows *rows = rj_db_query(db, sql, arguments);
     int64_t number = otherwise;
     if (rj_rows_next(rows) && !rj_rows_null(rows, 0))
         number = rj_rows_int(rows, 0);
     rj_rows_close(rows);
     return number;
+}
+
+int64_t rj_db_number(rj_db *db, const char *sql, const rj_sql *arguments, int64_t otherwise)
+{
+    return first_number(rj_db_query(db, sql, arguments), otherwise);
+}
+
+int64_t rj_db_look_up_number(rj_db *db, const char *sql, const rj_sql *arguments, int64_t otherwise)
+{
+    return first_number(rj_db_look_up(db, sql, arguments), otherwise);
 }
 
 bool rj_rows_next(rj_rows *rows)

@@ -1,8 +1,7 @@
 /* One connection, inside a transaction, as the files of statements in this folder see it.
  *
  * Statements are string constants in SQL that both databases take, with ?1, ?2... for arguments.
- * Each is prepared once for a connection and found again by its text. {skip_locked} becomes
- * FOR UPDATE SKIP LOCKED where that exists.
+ * Each is prepared once for a connection and found again by its text.
  *
  * Failure sticks. After one, every call does nothing and finds no rows, and the transaction's
  * runner reports it in place of whatever the work returned. So work reads straight down. */
@@ -50,5 +49,26 @@ void rj_rows_close(rj_rows *rows);
 int64_t rj_rows_int(rj_rows *rows, int column);
 const char *rj_rows_text(rj_rows *rows, int column);
 const void *rj_rows_blob(rj_rows *rows, int column, size_t *size);
+
+/* ---- The statements of an upload ----
+ *
+ * On PostgreSQL these cost a batch of writes a few round trips in all, where any other statement
+ * costs one each time. On SQLite they are statements like the rest. */
+
+/* A query that a write's `foresee` can have answered ahead. The answer is dropped when a table that
+ * the query names is changed; by a deferred change, only if the query's first argument is one of
+ * the change's too. So that argument must be the key of every row that a deferred change could
+ * bring into the answer. It reads no table that a trigger or the deletion of a run changes. */
+rj_rows *rj_db_look_up(rj_db *db, const char *sql, const rj_sql *arguments);
+int64_t rj_db_look_up_number(rj_db *db, const char *sql, const rj_sql *arguments,
+                             int64_t otherwise);
+/* As that, for an answer that may lack the writes which share the commit. */
+rj_rows *rj_db_glance(rj_db *db, const char *sql, const rj_sql *arguments);
+
+/* A change that may wait until something could see it, and then go together with the like changes
+ * of other writes: those to players, then to runs, then the rest in the order of their first use.
+ * It is an INSERT with VALUES for one row or an UPDATE with a WHERE, in which {place} counts from 1
+ * among those that go together. Or it has no arguments, and then runs once for them all. */
+void rj_db_defer(rj_db *db, const char *sql, const rj_sql *arguments);
 
 #endif

@@ -30,6 +30,29 @@ typedef enum {
     RJ_DB_COMMAND_WRITE,
 } rj_db_use;
 
+/* Which function of db.h has started a statement. */
+typedef enum {
+    RJ_AT_ONCE,
+    RJ_STREAMED,
+    RJ_LOOKED_UP,
+    RJ_GLANCED,
+    RJ_DEFERRED
+} rj_sending;
+
+typedef struct rj_changes rj_changes;
+typedef struct rj_foresight rj_foresight;
+
+/* What only a connection to PostgreSQL has. */
+typedef struct {
+    unsigned names;      /* given to prepared statements */
+    int64_t answered_at; /* by rj_clock_ticks */
+    bool rolling_back;   /* the answer to that has yet to be read */
+    bool pipelined;      /* see rj_postgres_pipeline */
+    unsigned queued;     /* since then */
+    rj_changes *changes; /* these two last for a transaction: postgres_batch.h */
+    rj_foresight *foresight;
+} rj_link;
+
 /* A prepared statement, and its rows while they are open. */
 struct rj_rows {
     rj_db *db;
@@ -54,8 +77,8 @@ struct rj_db {
     int64_t work_began; /* rj_clock_microticks, when the write in hand started */
     bool long_write;    /* a write of this transaction has used all its time */
 
-    bool pipelined; /* see rj_postgres_pipeline */
-    unsigned unanswered;
+    bool in_savepoint; /* only SQLite */
+    rj_link link;
 
     rj_rows *buckets[127];
     unsigned statement_count, open_count;
@@ -66,7 +89,7 @@ struct rj_db {
 struct rj_driver {
     const char *name;           /* as in schema/NNN_topic.NAME.sql */
     const char *const *dialect; /* pairs of a word and its replacement, then NULL */
-    const char *begin_read, *begin_migration;
+    const char *begin_migration;
     const char *read_version; /* 0 for an empty database */
     const char *list_tables;  /* those of the schema */
     const char *has_history;  /* see history.h */
@@ -77,16 +100,24 @@ struct rj_driver {
     void (*script)(rj_db *db, const char *sql);
     /* One such statement that is run often. */
     void (*control)(rj_db *db, const char *sql);
+    void (*begin_read)(rj_db *db);
     void (*begin_write)(rj_db *db);
+    /* Answers the look-ups of these writes ahead. NULL where asking costs no round trip. */
+    void (*foresee)(rj_db *db, rj_write *const *writes, size_t count);
+    /* Around each write of a transaction. One that is kept may yet be given a failure, until the
+     * commit. If the write is `alone` so far and is not kept, the transaction must be rolled back.
+     */
+    void (*begin_part)(rj_db *db, rj_write *write, bool alone);
+    void (*end_part)(rj_db *db, bool keep);
     void (*commit_write)(rj_db *db);
     void (*rollback)(rj_db *db);
     void (*write_version)(rj_db *db, int64_t version);
     /* Turns the triggers on `runs` off, or on again before the transaction ends. */
     void (*set_triggers)(rj_db *db, bool on);
 
-    void (*prepare)(rj_rows *rows, const char *sql, const rj_sql *arguments);
+    void (*prepare)(rj_rows *rows, const char *sql);
     void (*discard)(rj_rows *rows);
-    void (*start)(rj_rows *rows, const rj_sql *arguments, bool stream);
+    void (*start)(rj_rows *rows, const rj_sql *arguments, rj_sending how);
     bool (*step)(rj_rows *rows);
     int64_t (*changes)(rj_rows *rows);
     void (*finish)(rj_rows *rows);
@@ -137,6 +168,8 @@ void rj_postgres_pipeline(rj_db *db, bool on);
 
 /* On a watcher: true once another node has committed, false after `milliseconds`. */
 bool rj_postgres_wait(rj_db *db, int milliseconds);
+/* On a watcher, between transactions: has plans made anew for tables that have outgrown them. */
+void rj_postgres_mend_plans(rj_db *db);
 /* Keeps servers off until the transaction ends. Fails if one is running. */
 void rj_postgres_exclude_servers(rj_db *db);
 

@@ -75,10 +75,15 @@ bool rj_store_find_player_by_identity(rj_db *db, const char *provider, const cha
 
 bool rj_store_load_heir(rj_db *db, int64_t number, rj_player *player)
 {
-    return find_player(db,
-                       SELECT_PLAYERS " number = (SELECT coalesce(nullif(merged_into, 0), number)"
-                                      " FROM players WHERE number = ?1)",
-                       RJ_INT(number), player);
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(number));
+    rj_rows *rows =
+        rj_db_look_up(db,
+                      SELECT_PLAYERS " number = (SELECT coalesce(nullif(merged_into, 0), number)"
+                                     " FROM players WHERE number = ?1)",
+                      arguments);
+    bool found = next_player(rows, player);
+    rj_rows_close(rows);
+    return found;
 }
 
 bool rj_store_find_external_player(rj_db *db, const char *external_id, rj_player *player)
@@ -102,12 +107,12 @@ void rj_store_find_namesakes(rj_db *db, const rj_player *like, rj_namesakes *fou
     const rj_sql *arguments = RJ_ARGS(RJ_TEXT(like->skeleton), RJ_TEXT(like->shape),
                                       mark_of('k', like->skeleton), mark_of('h', like->shape));
     rj_rows *rows =
-        rj_db_query(db,
-                    "SELECT number, name, guest, banned FROM players WHERE skeleton = ?1"
-                    " UNION ALL SELECT number, name, guest, banned FROM players WHERE shape = ?2"
-                    " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?3"
-                    " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?4",
-                    arguments);
+        rj_db_look_up(db,
+                      "SELECT number, name, guest, banned FROM players WHERE skeleton = ?1"
+                      " UNION ALL SELECT number, name, guest, banned FROM players WHERE shape = ?2"
+                      " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?3"
+                      " UNION ALL SELECT 0, '', 0, 1 FROM erased_bans WHERE mark = ?4",
+                      arguments);
     *found = (rj_namesakes){0};
     int64_t own_key = rj_poster_key(like->shown.proof, like->shown.sender);
     while (rj_rows_next(rows)) {
@@ -166,11 +171,17 @@ static rj_sql external_id_of(const rj_player *player)
 
 void rj_store_add_player(rj_db *db, const rj_player *player)
 {
-    rj_db_run(db,
-              "INSERT INTO players (number, name, skeleton, shape, guest, external_id)"
-              " VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-              RJ_ARGS(RJ_INT(player->number), RJ_TEXT(player->name), RJ_TEXT(player->skeleton),
-                      shape_of(player), RJ_INT(player->guest), external_id_of(player)));
+    static const char sql[] =
+        "INSERT INTO players (number, name, skeleton, shape, guest, external_id)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+    const rj_sql *row =
+        RJ_ARGS(RJ_INT(player->number), RJ_TEXT(player->name), RJ_TEXT(player->skeleton),
+                shape_of(player), RJ_INT(player->guest), external_id_of(player));
+    /* Others are found by their shape too, which is not the key of the look-up for namesakes. */
+    if (player->guest)
+        rj_db_defer(db, sql, row);
+    else
+        rj_db_run(db, sql, row);
 }
 
 void rj_store_update_player(rj_db *db, const rj_player *player)

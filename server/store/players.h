@@ -6,7 +6,8 @@
 #include "server/store/store.h"
 
 typedef struct rj_player {
-    int64_t number; /* 0: a guest who has not been looked up, or is new */
+    int64_t number;        /* 0: a guest who has not been looked up, or is new */
+    int64_t number_if_new; /* for a guest, where it must be known ahead; or 0 */
     char name[RJ_MAX_NAME_BYTES + 1];
     /* Names look alike if either is equal: server/players/names.c. A stored guest has no shape. */
     char skeleton[RJ_MAX_SKELETON_BYTES + 1], shape[RJ_MAX_SKELETON_BYTES + 1];

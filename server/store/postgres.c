@@ -1,30 +1,35 @@
-/* Statements on PostgreSQL. Arguments and results travel in binary, and each argument has the type
- * that its caller gave it, so a statement that SQLite takes needs no casts. */
-#include "common/base/text.h"
-#include "server/store/postgres_link.h"
+/* The driver for PostgreSQL: transactions, and the rows of statements, which come in binary. */
+#include "server/base/clock.h"
+#include "server/store/postgres_batch.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The numbers of built-in types, which never change. */
 enum {
-    TYPE_BYTEA = 17,
-    TYPE_INT8 = 20,
-    TYPE_TEXT = 25,
-    TYPE_NUMERIC = 1700,
-    BINARY = 1,
+    TYPE_NUMERIC = 1700, /* the numbers of built-in types never change */
+    JUST_NOW = 10,       /* milliseconds */
 };
 
-typedef struct {
-    char name[16];
-    PGresult *result;
-    int row;
-    bool streaming; /* more results are to come */
-} statement;
-
 /* ---- Transactions ---- */
+
+static void script(rj_db *db, const char *sql)
+{
+    rj_foresight_forget(db, "", NULL);
+    rj_changes_make_way(db, true);
+    rj_link_script(db, sql);
+}
+
+/* A connection that has lain idle may be dead, and that must show before any work runs. On one that
+ * worked just now, this goes with the first statement. */
+static void begin_read(rj_db *db)
+{
+    static const char begin[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+    if (db->use != RJ_DB_WATCHER && rj_clock_ticks() - db->link.answered_at < JUST_NOW)
+        rj_link_queue_command(db, begin);
+    else
+        rj_link_script(db, begin);
+}
 
 /* Each later statement takes a new snapshot, and so sees what the lock's last holder wrote. */
 static void begin_write(rj_db *db)
@@ -32,17 +37,30 @@ static void begin_write(rj_db *db)
     rj_link_script(db, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT FROM installation FOR UPDATE");
 }
 
+static void end_batch(rj_db *db)
+{
+    rj_changes_end(db);
+    rj_foresight_end(db);
+}
+
 static void commit_write(rj_db *db)
 {
     char sql[64];
     snprintf(sql, sizeof sql, "NOTIFY runjudge, '%" PRIx64 "'; COMMIT", db->place->node);
-    rj_link_script(db, sql);
+    script(db, sql);
+    end_batch(db);
 }
 
 static void rollback(rj_db *db)
 {
-    if (PQtransactionStatus(db->connection) != PQTRANS_IDLE)
-        rj_link_script(db, "ROLLBACK");
+    end_batch(db);
+    rj_link_roll_back(db);
+}
+
+static void disconnect(rj_db *db)
+{
+    end_batch(db);
+    rj_link_disconnect(db);
 }
 
 static void write_version(rj_db *db, int64_t version)
@@ -60,116 +78,74 @@ static void set_triggers(rj_db *db, bool on)
 
 /* ---- Statements ---- */
 
-static void prepare(rj_rows *rows, const char *sql, const rj_sql *arguments)
+static void start(rj_rows *rows, const rj_sql *arguments, rj_sending how)
 {
-    static const Oid oids[] = {
-        [RJ_SQL_INT] = TYPE_INT8, [RJ_SQL_TEXT] = TYPE_TEXT, [RJ_SQL_BLOB] = TYPE_BYTEA};
     rj_db *db = rows->db;
-    statement *prepared = rows->prepared = calloc(1, sizeof *prepared);
-    if (!prepared) {
-        rj_db_fail_memory(db);
+    rj_statement *statement = rj_statement_of(rows);
+    statement->row = -1;
+    statement->end = 0;
+    if (rj_foresight_answer(rows, arguments, how))
         return;
-    }
-    Oid types[RJ_MAX_ARGUMENTS];
-    int count = 0;
-    for (; arguments[count].type != RJ_SQL_END; count++)
-        types[count] = oids[arguments[count].type];
-    snprintf(prepared->name, sizeof prepared->name, "s%u", db->statement_count);
-    rj_link_sent(db, PQsendPrepare(db->connection, prepared->name, sql, count, types));
-    PQclear(rj_link_last(db));
-    if (db->failure == RJ_INTERNAL)
-        rj_error_at(&db->why, "%.60s", sql);
-}
+    if (statement->changes)
+        rj_foresight_forget(db, statement->table, how == RJ_DEFERRED ? arguments : NULL);
+    if (how == RJ_DEFERRED && rj_changes_defer(rows, arguments))
+        return;
 
-static void discard(rj_rows *rows)
-{
-    statement *prepared = rows->prepared;
-    if (prepared)
-        PQclear(prepared->result);
-    free(prepared);
-}
-
-static void send_arguments(rj_db *db, const char *name, const rj_sql *arguments)
-{
-    const char *values[RJ_MAX_ARGUMENTS];
-    int sizes[RJ_MAX_ARGUMENTS], formats[RJ_MAX_ARGUMENTS], count = 0;
-    uint64_t numbers[RJ_MAX_ARGUMENTS];
-    rj_buffer mended[RJ_MAX_ARGUMENTS] = {0};
-
-    for (const rj_sql *value = arguments; value->type != RJ_SQL_END; value++, count++) {
-        values[count] = value->data;
-        sizes[count] = (int)value->size;
-        formats[count] = BINARY;
-        if (value->type == RJ_SQL_INT) {
-            numbers[count] = htobe64((uint64_t)value->number);
-            values[count] = (const char *)&numbers[count];
-            sizes[count] = sizeof *numbers;
-        } else if (value->type == RJ_SQL_TEXT && value->data) {
-            /* PostgreSQL refuses text that is not UTF-8, which SQLite would store. */
-            rj_text_rewrite(&mended[count], value->data, strlen(value->data), rj_text_keep);
-            if (mended[count].failed)
-                rj_db_fail_memory(db);
-            values[count] = mended[count].data ? mended[count].data : value->data;
-            sizes[count] = (int)strlen(values[count]);
-        }
-    }
-    if (!rj_db_failed(db))
-        rj_link_sent(
-            db, PQsendQueryPrepared(db->connection, name, count, values, sizes, formats, BINARY));
-    while (count > 0)
-        rj_buffer_free(&mended[--count]);
-}
-
-static void start(rj_rows *rows, const rj_sql *arguments, bool stream)
-{
-    rj_db *db = rows->db;
-    statement *prepared = rows->prepared;
-    prepared->row = -1;
-    send_arguments(db, prepared->name, arguments);
+    rj_changes_make_way(db, statement->changes);
+    if (how == RJ_STREAMED)
+        rj_link_settle(db);
+    if (db->link.pipelined)
+        rj_link_queue(db);
+    rj_statement_send(rows, &arguments, 1);
     if (rj_db_failed(db))
         return;
-    prepared->streaming = stream && PQsetSingleRowMode(db->connection);
-    if (!prepared->streaming)
-        prepared->result = rj_link_last(db);
+    statement->streaming = how == RJ_STREAMED && PQsetSingleRowMode(db->connection);
+    if (db->link.pipelined)
+        rj_link_limit_queue(db);
+    else if (!statement->streaming)
+        statement->result = rj_link_last(db);
+    statement->end = PQntuples(statement->result);
 }
 
 static bool step(rj_rows *rows)
 {
-    statement *prepared = rows->prepared;
-    if (prepared->streaming) {
-        PQclear(prepared->result);
-        prepared->result = rj_link_next(rows->db);
-        prepared->row = -1;
+    rj_statement *statement = rj_statement_of(rows);
+    if (statement->streaming) {
+        PQclear(statement->result);
+        statement->result = rj_link_next(rows->db);
+        statement->row = -1;
+        statement->end = PQntuples(statement->result);
     }
-    return ++prepared->row < PQntuples(prepared->result);
+    return ++statement->row < statement->end;
 }
 
 static int64_t changes(rj_rows *rows)
 {
-    return strtoll(PQcmdTuples(((statement *)rows->prepared)->result), NULL, 10);
+    return strtoll(PQcmdTuples(rj_statement_of(rows)->result), NULL, 10);
 }
 
 static void finish(rj_rows *rows)
 {
-    statement *prepared = rows->prepared;
-    PQclear(prepared->result);
-    if (prepared->streaming)
+    rj_statement *statement = rj_statement_of(rows);
+    if (!statement->borrowed)
+        PQclear(statement->result);
+    if (statement->streaming)
         PQclear(rj_link_last(rows->db));
-    prepared->result = NULL;
-    prepared->streaming = false;
+    statement->result = NULL;
+    statement->streaming = statement->borrowed = false;
 }
 
 static bool is_null(rj_rows *rows, int column)
 {
-    statement *prepared = rows->prepared;
-    return PQgetisnull(prepared->result, prepared->row, column);
+    const rj_statement *statement = rj_statement_of(rows);
+    return PQgetisnull(statement->result, statement->row, column);
 }
 
 static const void *blob(rj_rows *rows, int column, size_t *size)
 {
-    statement *prepared = rows->prepared;
-    const char *value = PQgetvalue(prepared->result, prepared->row, column);
-    *size = (size_t)PQgetlength(prepared->result, prepared->row, column);
+    const rj_statement *statement = rj_statement_of(rows);
+    const char *value = PQgetvalue(statement->result, statement->row, column);
+    *size = (size_t)PQgetlength(statement->result, statement->row, column);
     return value ? value : "";
 }
 
@@ -203,31 +179,20 @@ static int64_t number(rj_rows *rows, int column)
 {
     size_t size;
     const uint8_t *bytes = blob(rows, column, &size);
-    Oid type = PQftype(((statement *)rows->prepared)->result, column);
+    Oid type = PQftype(rj_statement_of(rows)->result, column);
     return type == TYPE_NUMERIC && size > 0 ? read_numeric(bytes) : read_signed(bytes, size);
 }
 
 /* Text sorts by its bytes, as in SQLite, whatever the database's locale. */
 static const char *const dialect[] = {
-    "?",
-    "$",
-    "{key}",
-    "BIGINT PRIMARY KEY",
-    "{clustered}",
-    "",
-    "{skip_locked}",
-    "FOR UPDATE SKIP LOCKED",
-    " TEXT ",
-    " TEXT COLLATE \"C\" ",
-    " TEXT,",
-    " TEXT COLLATE \"C\",",
+    "?",       "$", "{key}",  "BIGINT PRIMARY KEY",   "{clustered}", "",
+    "{place}", "1", " TEXT ", " TEXT COLLATE \"C\" ", " TEXT,",      " TEXT COLLATE \"C\",",
     NULL,
 };
 
 const rj_driver rj_postgres = {
     .name = "postgres",
     .dialect = dialect,
-    .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .begin_migration = "BEGIN ISOLATION LEVEL READ COMMITTED;"
                        "SELECT pg_advisory_xact_lock(" RJ_LOCK_MIGRATION ")",
     .read_version = "SELECT version FROM schema_version",
@@ -237,16 +202,20 @@ const rj_driver rj_postgres = {
     .has_history = "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND "
                    "tablename = 'history'",
     .connect = rj_link_connect,
-    .disconnect = rj_link_disconnect,
-    .script = rj_link_script,
-    .control = rj_link_script,
+    .disconnect = disconnect,
+    .script = script,
+    .control = script,
+    .begin_read = begin_read,
     .begin_write = begin_write,
+    .foresee = rj_foresight_gather,
+    .begin_part = rj_changes_begin_part,
+    .end_part = rj_changes_end_part,
     .commit_write = commit_write,
     .rollback = rollback,
     .write_version = write_version,
     .set_triggers = set_triggers,
-    .prepare = prepare,
-    .discard = discard,
+    .prepare = rj_statement_make,
+    .discard = rj_statement_free,
     .start = start,
     .step = step,
     .changes = changes,

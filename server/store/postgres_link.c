@@ -51,7 +51,7 @@ static void await(rj_db *db, short events)
         lose(db, PQerrorMessage(db->connection));
 }
 
-void rj_link_sent(rj_db *db, int sent)
+static void flush(rj_db *db, int sent)
 {
     int unsent = sent ? PQflush(db->connection) : -1;
     while (unsent > 0 && !db->lost) {
@@ -60,6 +60,17 @@ void rj_link_sent(rj_db *db, int sent)
     }
     if (unsent < 0)
         lose(db, PQerrorMessage(db->connection));
+}
+
+bool rj_link_has_queue(const rj_db *db)
+{
+    return PQpipelineStatus(db->connection) != PQ_PIPELINE_OFF;
+}
+
+void rj_link_sent(rj_db *db, int sent)
+{
+    if (!sent || !rj_link_has_queue(db))
+        flush(db, sent);
 }
 
 /* By the class of its SQLSTATE: is the statement at fault, or the database? */
@@ -93,43 +104,109 @@ PGresult *rj_link_next(rj_db *db)
     return result;
 }
 
-static void drain_pipeline(rj_db *db)
+/* The next result of a queue that has been sent, or NULL at its end. */
+static PGresult *next_of_queue(rj_db *db)
 {
-    rj_link_sent(db, PQpipelineSync(db->connection));
-    for (bool drained = false; !drained && !db->lost;) {
-        PGresult *result = rj_link_next(db);
-        drained = result && PQresultStatus(result) == PGRES_PIPELINE_SYNC;
-        PQclear(result);
-    }
-    db->unanswered = 0;
+    PGresult *result = NULL;
+    while (!result && !db->lost)
+        result = rj_link_next(db);
+    if (result && PQresultStatus(result) != PGRES_PIPELINE_SYNC)
+        return result;
+    PQclear(result);
+    if (!db->lost && !PQexitPipelineMode(db->connection))
+        lose(db, PQerrorMessage(db->connection));
+    return NULL;
 }
 
-void rj_postgres_pipeline(rj_db *db, bool on)
+static void send_queue(rj_db *db)
 {
-    if (db->pipelined && !rj_db_failed(db))
-        drain_pipeline(db);
-    db->pipelined = on;
-    if (!rj_db_failed(db) && !(on ? PQenterPipelineMode : PQexitPipelineMode)(db->connection))
-        lose(db, PQerrorMessage(db->connection));
+    db->link.queued = 0;
+    if (!db->lost)
+        flush(db, PQpipelineSync(db->connection));
 }
 
 PGresult *rj_link_last(rj_db *db)
 {
-    if (db->pipelined) {
-        if (++db->unanswered == PIPELINE_DEPTH)
-            drain_pipeline(db);
-        return NULL;
-    }
+    bool queued = rj_link_has_queue(db);
+    if (queued)
+        send_queue(db);
     PGresult *last = NULL;
-    for (PGresult *next; (next = rj_link_next(db)) != NULL; last = next)
+    for (PGresult *next; (next = queued ? next_of_queue(db) : rj_link_next(db)); last = next)
         PQclear(last);
+    if (!db->link.rolling_back)
+        db->link.answered_at = rj_clock_ticks();
+    db->link.rolling_back = false;
     return last;
+}
+
+size_t rj_link_collect(rj_db *db, PGresult **results, size_t capacity)
+{
+    size_t count = 0;
+    if (!rj_link_has_queue(db))
+        return 0;
+    send_queue(db);
+    for (PGresult *result; (result = next_of_queue(db)) != NULL;) {
+        if (PQresultStatus(result) == PGRES_TUPLES_OK && count < capacity)
+            results[count++] = result;
+        else
+            PQclear(result);
+    }
+    return count;
+}
+
+void rj_link_settle(rj_db *db)
+{
+    if (db->link.rolling_back || rj_link_has_queue(db))
+        PQclear(rj_link_last(db));
+}
+
+void rj_link_queue(rj_db *db)
+{
+    if (db->link.rolling_back)
+        rj_link_settle(db);
+    if (!rj_db_failed(db) && !PQenterPipelineMode(db->connection))
+        lose(db, PQerrorMessage(db->connection));
+}
+
+void rj_link_queue_command(rj_db *db, const char *sql)
+{
+    rj_link_queue(db);
+    if (!rj_db_failed(db))
+        rj_link_sent(db, PQsendQueryParams(db->connection, sql, 0, NULL, NULL, NULL, NULL, 0));
+}
+
+void rj_link_limit_queue(rj_db *db)
+{
+    if (++db->link.queued == PIPELINE_DEPTH)
+        rj_link_settle(db);
+}
+
+void rj_postgres_pipeline(rj_db *db, bool on)
+{
+    rj_link_settle(db);
+    db->link.pipelined = on;
 }
 
 void rj_link_script(rj_db *db, const char *sql)
 {
+    rj_link_settle(db);
+    if (rj_db_failed(db))
+        return;
     rj_link_sent(db, PQsendQuery(db->connection, sql));
     PQclear(rj_link_last(db));
+}
+
+/* Nobody need wait for the answer, which is read when the connection is next used. */
+void rj_link_roll_back(rj_db *db)
+{
+    rj_link_settle(db);
+    rj_db_forgive(db);
+    if (db->lost || PQtransactionStatus(db->connection) == PQTRANS_IDLE)
+        return;
+    rj_link_sent(db, PQsendQuery(db->connection, "ROLLBACK"));
+    db->link.rolling_back = true;
+    if (db->use != RJ_DB_READER && db->use != RJ_DB_WRITER)
+        rj_link_settle(db);
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -172,8 +249,9 @@ static void set_up_session(rj_db *db)
              serves ? RJ_MAX_STATEMENT_TIME : 0, serves ? stall : 0, serves ? stall : 0);
     rj_link_script(db, sql);
     /* A plan is kept, and one made while a table was small would go on reading all of it. */
-    if (!rj_db_failed(db))
-        rj_link_script(db, "SET enable_seqscan = off");
+    rj_link_script(db, "SET enable_seqscan = off");
+    if (serves)
+        rj_link_script(db, "SET enable_hashjoin = off; SET enable_mergejoin = off");
     if (db->use == RJ_DB_WATCHER && !rj_db_failed(db)) {
         rj_link_script(db, "LISTEN runjudge; SELECT pg_advisory_lock_shared(" RJ_LOCK_SERVERS ")");
         take_tag(db);
@@ -238,6 +316,19 @@ bool rj_postgres_wait(rj_db *db, int milliseconds)
     if (poll(&socket, 1, milliseconds) > 0 && !PQconsumeInput(db->connection))
         lose(db, PQerrorMessage(db->connection));
     return take_notifications(db);
+}
+
+/* Until a table has been analysed, the planner takes its indexes to be equally good, and keeps
+ * plans that read every run of a board. PostgreSQL would mend that by itself only within a minute.
+ */
+void rj_postgres_mend_plans(rj_db *db)
+{
+    static const char outgrown[] =
+        "SELECT count(*) FROM pg_class WHERE oid IN ('runs'::regclass, 'tickets'::regclass)"
+        " AND relpages < 32 AND pg_relation_size(oid) / 8192 BETWEEN 8 + 4 * relpages AND 4096";
+    if (rj_db_number(db, outgrown, NULL, 0) > 0)
+        rj_link_script(db, "ANALYZE (SKIP_LOCKED) runs, tickets");
+    rj_db_forgive(db);
 }
 
 void rj_postgres_exclude_servers(rj_db *db)

@@ -10,12 +10,13 @@
 
 int64_t rj_store_find_resent(rj_db *db, const rj_run *run, const rj_run_hash *inputs)
 {
-    return rj_db_number(db,
-                        "SELECT CASE WHEN same_as = 0 THEN number ELSE same_as END FROM runs "
-                        "WHERE player = ?1 AND board = ?2 AND claim = ?3 AND inputs = ?4",
-                        RJ_ARGS(RJ_INT(run->player), RJ_INT(run->board), RJ_INT(run->claim),
-                                RJ_BLOB(inputs->bytes, RJ_RUN_HASH_SIZE)),
-                        0);
+    return rj_db_look_up_number(
+        db,
+        "SELECT CASE WHEN same_as = 0 THEN number ELSE same_as END FROM runs "
+        "WHERE player = ?1 AND board = ?2 AND claim = ?3 AND inputs = ?4",
+        RJ_ARGS(RJ_INT(run->player), RJ_INT(run->board), RJ_INT(run->claim),
+                RJ_BLOB(inputs->bytes, RJ_RUN_HASH_SIZE)),
+        0);
 }
 
 size_t rj_store_finish_lengths(rj_db *db, const rj_run *run, int64_t *frames, size_t capacity)
@@ -31,12 +32,12 @@ size_t rj_store_finish_lengths(rj_db *db, const rj_run *run, int64_t *frames, si
 
 int64_t rj_store_first_with(rj_db *db, const rj_run_hash *fingerprint, int64_t *player)
 {
-    rj_rows *row =
-        rj_db_query(db,
-                    "SELECT number, player FROM runs WHERE fingerprint = ?1" NOT_GOING " UNION ALL "
-                    "SELECT run, player FROM retired_runs WHERE fingerprint = ?1 "
-                    "ORDER BY 1 LIMIT 1",
-                    RJ_ARGS(RJ_BLOB(fingerprint->bytes, RJ_RUN_HASH_SIZE)));
+    rj_rows *row = rj_db_look_up(db,
+                                 "SELECT number, player FROM runs WHERE fingerprint = ?1" NOT_GOING
+                                 " UNION ALL "
+                                 "SELECT run, player FROM retired_runs WHERE fingerprint = ?1 "
+                                 "ORDER BY 1 LIMIT 1",
+                                 RJ_ARGS(RJ_BLOB(fingerprint->bytes, RJ_RUN_HASH_SIZE)));
     int64_t run = 0;
     if (rj_rows_next(row)) {
         run = rj_rows_int(row, 0);
@@ -79,10 +80,13 @@ size_t rj_store_runs_beyond(rj_db *db, const rj_run *run, const rj_run_order *or
 /* Only a proof's first run can have come without it. */
 void rj_store_forget_sender(rj_db *db, int64_t proof)
 {
-    rj_db_run(db,
-              "UPDATE runs SET sender = 0 WHERE sender <> 0"
-              " AND number = (SELECT min(number) FROM runs WHERE proof <> 0 AND proof = ?1)",
-              RJ_ARGS(RJ_INT(proof)));
+    int64_t first = rj_db_look_up_number(
+        db,
+        "SELECT CASE WHEN sender <> 0 THEN number END FROM runs WHERE proof <> 0 AND proof = ?1"
+        " ORDER BY number LIMIT 1",
+        RJ_ARGS(RJ_INT(proof)), 0);
+    if (first != 0)
+        rj_db_run(db, "UPDATE runs SET sender = 0 WHERE number = ?1", RJ_ARGS(RJ_INT(first)));
 }
 
 void rj_store_retire_fingerprint(rj_db *db, int64_t number)

@@ -136,18 +136,19 @@ bool rj_store_load_run(rj_db *db, int64_t number, rj_run *run)
 
 void rj_store_add_run(rj_db *db, const rj_run *run, const rj_buffer *replay)
 {
-    rj_db_run(db,
-              "INSERT INTO runs (number, " VERDICT_COLUMNS ", board, player, period, submitted_at, "
-              "seed, claimed_score, ticket, size, score_unknown, meta, proof, sender, same_as) "
-              "VALUES (?1, " VERDICT_PLACES
-              ", ?26, ?27, ?28, ?29, ?30, ?31, ?32, ?33, ?34, ?35, ?36, ?37, 0)",
-              RJ_ARGS(RJ_INT(run->number), VERDICT_ARGUMENTS(run), RJ_INT(run->board),
-                      RJ_INT(run->player), RJ_INT(run->period), RJ_INT(run->submitted_at),
-                      RJ_INT(run->seed), RJ_INT(run->claimed_score), RJ_INT(run->ticket),
-                      RJ_INT(replay->size), RJ_INT(run->score_unknown),
-                      RJ_TEXT(object_text(&run->meta)), RJ_INT(run->proof), RJ_INT(run->sender)));
-    rj_db_run(db, "INSERT INTO replays (run, data) VALUES (?1, ?2)",
-              RJ_ARGS(RJ_INT(run->number), RJ_BLOB(replay->data, replay->size)));
+    rj_db_defer(db,
+                "INSERT INTO runs (number, " VERDICT_COLUMNS
+                ", board, player, period, submitted_at, "
+                "seed, claimed_score, ticket, size, score_unknown, meta, proof, sender, same_as) "
+                "VALUES (?1, " VERDICT_PLACES
+                ", ?26, ?27, ?28, ?29, ?30, ?31, ?32, ?33, ?34, ?35, ?36, ?37, 0)",
+                RJ_ARGS(RJ_INT(run->number), VERDICT_ARGUMENTS(run), RJ_INT(run->board),
+                        RJ_INT(run->player), RJ_INT(run->period), RJ_INT(run->submitted_at),
+                        RJ_INT(run->seed), RJ_INT(run->claimed_score), RJ_INT(run->ticket),
+                        RJ_INT(replay->size), RJ_INT(run->score_unknown),
+                        RJ_TEXT(object_text(&run->meta)), RJ_INT(run->proof), RJ_INT(run->sender)));
+    rj_db_defer(db, "INSERT INTO replays (run, data) VALUES (?1, ?2)",
+                RJ_ARGS(RJ_INT(run->number), RJ_BLOB(replay->data, replay->size)));
 }
 
 void rj_store_update_run(rj_db *db, const rj_run *run)

@@ -9,7 +9,7 @@ static rj_status begin_reading(rj_snapshot *snapshot, rj_error *error)
 {
     rj_status status = rj_db_open(&snapshot->site.place, RJ_DB_COMMAND_READ, &snapshot->db, error);
     if (status == RJ_OK)
-        rj_db_control(snapshot->db, snapshot->db->driver->begin_read);
+        snapshot->db->driver->begin_read(snapshot->db);
     return status;
 }
 

@@ -246,9 +246,30 @@ void rj_sqlite_copy(rj_db *from, rj_db *to, rj_progress *progress)
 
 /* ---- Transactions ---- */
 
+static void begin_read(rj_db *db)
+{
+    control(db, "BEGIN");
+}
+
 static void begin_write(rj_db *db)
 {
     control(db, "BEGIN IMMEDIATE");
+}
+
+static void begin_part(rj_db *db, rj_write *write, bool alone)
+{
+    (void)write;
+    db->in_savepoint = !alone;
+    if (db->in_savepoint)
+        control(db, "SAVEPOINT part");
+}
+
+static void end_part(rj_db *db, bool keep)
+{
+    if (db->in_savepoint && !keep)
+        control(db, "ROLLBACK TO part");
+    if (db->in_savepoint)
+        control(db, "RELEASE part");
 }
 
 /* False if readers were in the way, or the disk failed. Neither loses anything. */
@@ -311,9 +332,8 @@ static void set_triggers(rj_db *db, bool on)
 
 /* ---- Statements ---- */
 
-static void prepare(rj_rows *rows, const char *sql, const rj_sql *arguments)
+static void prepare(rj_rows *rows, const char *sql)
 {
-    (void)arguments;
     sqlite3_stmt *statement = NULL;
     check(rows->db, sqlite3_prepare_v3(handle_of(rows->db), sql, -1, SQLITE_PREPARE_PERSISTENT,
                                        &statement, NULL));
@@ -334,9 +354,9 @@ static int bind(sqlite3_stmt *statement, int index, const rj_sql *value)
     return sqlite3_bind_blob64(statement, index, value->data, value->size, SQLITE_STATIC);
 }
 
-static void start(rj_rows *rows, const rj_sql *arguments, bool stream)
+static void start(rj_rows *rows, const rj_sql *arguments, rj_sending how)
 {
-    (void)stream;
+    (void)how;
     int count = sqlite3_bind_parameter_count(rows->prepared), i = 0;
     for (; i < count && arguments[i].type != RJ_SQL_END; i++)
         check(rows->db, bind(rows->prepared, i + 1, &arguments[i]));
@@ -392,13 +412,12 @@ static const void *blob(rj_rows *rows, int column, size_t *size)
 }
 
 static const char *const dialect[] = {
-    "{key}", "INTEGER PRIMARY KEY", "{clustered}", "WITHOUT ROWID", "{skip_locked}", "", NULL,
+    "{key}", "INTEGER PRIMARY KEY", "{clustered}", "WITHOUT ROWID", "{place}", "1", NULL,
 };
 
 const rj_driver rj_sqlite = {
     .name = "sqlite",
     .dialect = dialect,
-    .begin_read = "BEGIN",
     .begin_migration = "BEGIN IMMEDIATE",
     .read_version = "PRAGMA user_version",
     .list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' "
@@ -408,7 +427,10 @@ const rj_driver rj_sqlite = {
     .disconnect = disconnect,
     .script = script,
     .control = control,
+    .begin_read = begin_read,
     .begin_write = begin_write,
+    .begin_part = begin_part,
+    .end_part = end_part,
     .commit_write = commit_write,
     .rollback = rollback,
     .write_version = write_version,

@@ -145,10 +145,8 @@ rj_status rj_store_begin(rj_store *store, rj_db **db, rj_db_use use, bool write,
         if (status != RJ_OK)
             return status;
 
-        if (write && !rj_db_failed(*db))
-            place->driver->begin_write(*db);
-        else
-            rj_db_control(*db, place->driver->begin_read);
+        if (!rj_db_failed(*db))
+            (write ? place->driver->begin_write : place->driver->begin_read)(*db);
         status = rj_db_status(*db, RJ_OK, error);
         if (status == RJ_OK)
             return RJ_OK;

@@ -46,6 +46,10 @@ typedef struct rj_write {
     /* Gets what rj_store_write would return. Those of one commit are called one after another, with
      * no lock held, so it should not wait. */
     void (*done)(void *context, rj_status status);
+    /* NULL, or a function that makes the look-ups which `work` is likely to, so that a whole
+     * batch's can be answered at once: see db.h. It may be called a few times. In it, statements
+     * change nothing, and find no rows unless they have been answered. */
+    void (*foresee)(rj_db *db, void *context);
 
     /* The store's own. */
     rj_store *store;

@@ -18,12 +18,12 @@ void rj_store_add_ticket(rj_db *db, const rj_ticket *ticket)
 
 bool rj_store_load_ticket(rj_db *db, int64_t number, rj_ticket *ticket)
 {
-    rj_rows *row =
-        rj_db_query(db,
-                    "SELECT " TICKET_COLUMNS " FROM tickets WHERE number = ?1 AND NOT EXISTS "
-                    "(SELECT 1 FROM chores WHERE kind = 'drop_tickets' AND subject = tickets.board "
-                    "AND tickets.number < below)",
-                    RJ_ARGS(RJ_INT(number)));
+    rj_rows *row = rj_db_look_up(
+        db,
+        "SELECT " TICKET_COLUMNS " FROM tickets WHERE number = ?1 AND NOT EXISTS "
+        "(SELECT 1 FROM chores WHERE kind = 'drop_tickets' AND subject = tickets.board "
+        "AND tickets.number < below)",
+        RJ_ARGS(RJ_INT(number)));
     bool found = rj_rows_next(row);
     if (found)
         *ticket = (rj_ticket){
@@ -80,9 +80,12 @@ bool rj_store_next_ticket(rj_db *db, int64_t player, rj_ticket *ticket)
 
 bool rj_store_spend_ticket(rj_db *db, int64_t ticket, int64_t run)
 {
-    return rj_db_run(db,
-                     "UPDATE tickets SET spent_by = ?2 WHERE number = ?1 AND spent_by IN (0, ?2)",
-                     RJ_ARGS(RJ_INT(ticket), RJ_INT(run))) > 0;
+    int64_t spender = rj_db_look_up_number(db, "SELECT spent_by FROM tickets WHERE number = ?1",
+                                           RJ_ARGS(RJ_INT(ticket)), -1);
+    if (spender == 0)
+        rj_db_defer(db, "UPDATE tickets SET spent_by = ?2 WHERE number = ?1",
+                    RJ_ARGS(RJ_INT(ticket), RJ_INT(run)));
+    return spender == 0 || spender == run;
 }
 
 void rj_store_add_seal(rj_db *db, int64_t ticket, const rj_seal *seal)

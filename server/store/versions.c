@@ -10,6 +10,9 @@ static bool is_tied_to(rj_db *db, const rj_game_key *game, const char *digest)
 
 bool rj_store_note_digest(rj_db *db, const rj_game_key *game, const char *digest)
 {
+    if (rj_db_look_up_number(db, "SELECT used FROM game_versions WHERE game = ?1 AND digest = ?2",
+                             RJ_ARGS(RJ_TEXT(game->text), RJ_TEXT(digest)), 0))
+        return true;
     rj_db_run(db,
               "INSERT INTO game_versions (game, digest, used) VALUES (?1, ?2, 1) "
               "ON CONFLICT (game) DO UPDATE SET used = 1 "
@@ -20,8 +23,8 @@ bool rj_store_note_digest(rj_db *db, const rj_game_key *game, const char *digest
 
 bool rj_store_digest_differs(rj_db *db, const rj_game_key *game, const char *digest)
 {
-    return rj_db_number(db, "SELECT 1 FROM game_versions WHERE game = ?1 AND digest <> ?2",
-                        RJ_ARGS(RJ_TEXT(game->text), RJ_TEXT(digest)), 0);
+    return rj_db_look_up_number(db, "SELECT 1 FROM game_versions WHERE game = ?1 AND digest <> ?2",
+                                RJ_ARGS(RJ_TEXT(game->text), RJ_TEXT(digest)), 0);
 }
 
 bool rj_store_version_used(rj_db *db, const rj_game_key *game)

@@ -82,8 +82,10 @@ static void look(rj_store *store, rj_db **db)
     atomic_store(&store->site.place.away, status == RJ_STORAGE_UNAVAILABLE);
     if (status == RJ_STORAGE_UNAVAILABLE)
         rj_store_report(store, &error);
-    if (status == RJ_OK)
-        atomic_store(&store->follower_due, true);
+    if (status != RJ_OK)
+        return;
+    atomic_store(&store->follower_due, true);
+    rj_postgres_mend_plans(*db);
 }
 
 /* False if the follower is busy. Waiting for it could mean waiting for a silent database, which is

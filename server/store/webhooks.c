@@ -53,25 +53,23 @@ int64_t rj_store_count_webhooks(rj_db *db)
     return rj_db_number(db, "SELECT count(*) FROM webhooks", NULL, 0);
 }
 
-static void visit_all(rj_db *db, const char *sql, const rj_sql *arguments,
-                      rj_webhook_visitor *visit, void *context)
+void rj_store_each_webhook(rj_db *db, rj_webhook_visitor *visit, void *context)
 {
     rj_webhook hook;
-    rj_rows *rows = rj_db_query(db, sql, arguments);
+    rj_rows *rows = rj_db_query(db, SELECT_WEBHOOKS " ORDER BY id", NULL);
     while (next_webhook(rows, &hook))
         visit(db, &hook, context);
     rj_rows_close(rows);
 }
 
-void rj_store_each_webhook(rj_db *db, rj_webhook_visitor *visit, void *context)
-{
-    visit_all(db, SELECT_WEBHOOKS " ORDER BY id", NULL, visit, context);
-}
-
 void rj_store_each_subscriber(rj_db *db, unsigned events, rj_webhook_visitor *visit, void *context)
 {
-    visit_all(db, SELECT_WEBHOOKS " WHERE enabled = 1 AND (events & ?1) <> 0",
-              RJ_ARGS(RJ_INT(events)), visit, context);
+    rj_webhook hook;
+    rj_rows *rows = rj_db_look_up(db, SELECT_WEBHOOKS " WHERE enabled = 1", NULL);
+    while (next_webhook(rows, &hook))
+        if (hook.events & events)
+            visit(db, &hook, context);
+    rj_rows_close(rows);
 }
 
 void rj_store_save_webhook(rj_db *db, const rj_webhook *hook)

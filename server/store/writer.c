@@ -34,13 +34,16 @@ typedef struct {
     size_t count;
 } batch;
 
-/* Moves the first waiting write into the batch. NULL if none waits, or the batch is full. */
-static rj_write *take(rj_store *store, batch *taken)
+/* Moves the first waiting write into the batch. NULL if none waits or the batch is full, or if it
+ * is `too_late_to_foresee` and that write would be slow without. */
+static rj_write *take(rj_store *store, batch *taken, bool too_late_to_foresee)
 {
     if (taken->count == RJ_MAX_BATCH)
         return NULL;
     pthread_mutex_lock(&store->write_lock);
     rj_write *write = store->first;
+    if (write && write->foresee && too_late_to_foresee)
+        write = NULL;
     if (write) {
         store->first = write->next;
         taken->writes[taken->count++] = write;
@@ -89,18 +92,33 @@ void rj_store_sync_acknowledged(rj_store *store)
         atomic_store(&store->acknowledged_unsynced, true);
 }
 
-/* The first write needs no savepoint: if it is refused, there is nothing else to keep. */
+/* False if there is nothing to commit. */
+static bool run_batch(rj_store *store, batch *taken)
+{
+    rj_db *db = store->writer;
+    bool foresees = db->driver->foresee != NULL, any_kept = false;
+    db->long_write = false;
+    if (foresees) {
+        while (take(store, taken, false))
+            continue;
+        db->driver->foresee(db, taken->writes, taken->count);
+    }
+    for (size_t i = 0; i < taken->count && !rj_db_failed(db); i++) {
+        rj_write *write = taken->writes[i];
+        db->driver->begin_part(db, write, taken->count == 1);
+        bool kept = !rj_db_failed(db) && run(db, write);
+        db->driver->end_part(db, kept);
+        any_kept |= kept;
+        if (any_kept && i + 1 == taken->count && !rj_db_failed(db))
+            take(store, taken, foresees);
+    }
+    return any_kept;
+}
+
 static rj_status transact(rj_store *store, batch *taken, bool *committed, rj_error *error)
 {
     rj_db *db = store->writer;
-    db->long_write = false;
-    if (run(db, taken->writes[0])) {
-        for (rj_write *write; !rj_db_failed(db) && (write = take(store, taken)) != NULL;) {
-            rj_db_control(db, "SAVEPOINT one_write");
-            if (!rj_db_failed(db) && !run(db, write))
-                rj_db_control(db, "ROLLBACK TO one_write");
-            rj_db_control(db, "RELEASE one_write");
-        }
+    if (run_batch(store, taken)) {
         rj_history history = rj_history_count_commit(db);
         if (!rj_db_failed(db))
             db->driver->commit_write(db);
@@ -212,7 +230,7 @@ static void lead(rj_write *own)
     if (status == RJ_OK)
         status = transact(store, &taken, &committed, &error);
     else /* Those behind would each wait as long for the same answer. */
-        while (take(store, &taken))
+        while (take(store, &taken, false))
             continue;
     if (status == RJ_STORAGE_UNAVAILABLE)
         rj_store_report(store, &error);

@@ -1,6 +1,6 @@
-/* The store's promises to those who write statements. On SQLite, or with STORE_TEST_URL on an empty
- * PostgreSQL, as tests/cluster/test_driver.py runs it. */
+/* The store's promises to those who write statements. */
 #include "server/store/state.h"
+#include "tests/unit/scratch_store.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -17,40 +17,10 @@ enum {
     WRITES = 30
 };
 
-static char folder[] = "/tmp/runjudge-store-XXXXXX";
-static rj_store *store;
-
-static rj_status run_sql(rj_db *db, void *sql, rj_error *error)
-{
-    (void)error;
-    rj_db_run(db, sql, NULL);
-    return RJ_OK;
-}
-
 static int open_store(void **state)
 {
     (void)state;
-    rj_error error;
-    rj_store_options options = {.data = mkdtemp(folder), .database = getenv("STORE_TEST_URL")};
-    rj_status status = rj_store_open(&options, &store, &error);
-    if (status == RJ_OK)
-        status = rj_store_write(
-            store, run_sql, "CREATE TABLE notes (number {key}, words TEXT, bytes BYTEA)", &error);
-    if (status != RJ_OK)
-        fprintf(stderr, "%s\n", error.detail);
-    return status != RJ_OK;
-}
-
-static int close_store(void **state)
-{
-    (void)state;
-    char path[64];
-    rj_store_close(store);
-    snprintf(path, sizeof path, "%s/runjudge.db", folder);
-    unlink(path);
-    snprintf(path, sizeof path, "%s/acknowledged", folder);
-    unlink(path);
-    return rmdir(folder);
+    return open_store_with("CREATE TABLE notes (number {key}, words TEXT, bytes BYTEA)");
 }
 
 static void add_note(rj_db *db, int64_t number, const char *words, const void *bytes, size_t size)
