@@ -163,6 +163,19 @@ void rj_agenda_wake(rj_errand *errand)
     pthread_mutex_unlock(&agenda->lock);
 }
 
+void rj_agenda_wake_by(rj_errand *errand, int64_t due)
+{
+    rj_agenda *agenda = errand->agenda;
+    pthread_mutex_lock(&agenda->lock);
+    if (errand->held) {
+        wake(errand);
+    } else if (due < errand->due) {
+        errand->due = due;
+        walk_by(agenda, due);
+    }
+    pthread_mutex_unlock(&agenda->lock);
+}
+
 void rj_agenda_wake_key(rj_agenda *agenda, int64_t key)
 {
     rj_errand *errand;

@@ -41,6 +41,8 @@ void rj_agenda_remove(rj_errand *errand);
 
 /* Waking one that has been removed does nothing, as long as its memory and the agenda last. */
 void rj_agenda_wake(rj_errand *errand);
+/* The same, but one that is waiting may go on waiting until `due`. */
+void rj_agenda_wake_by(rj_errand *errand, int64_t due);
 void rj_agenda_wake_key(rj_agenda *agenda, int64_t key);
 
 #endif

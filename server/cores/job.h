@@ -63,6 +63,7 @@ typedef struct rj_job {
     rj_buffer data;
     bool outcome_assumed; /* a command's result named no outcome */
     bool timed_out;       /* why the core failed */
+    bool left_backlog;    /* when it ended, every worker had more jobs waiting for it */
 
     /* The pool's own. */
     struct {

@@ -75,6 +75,7 @@ static void finish(rj_pool *pool, rj_job *job)
     tell_standby(pool);
     job->place.runner = NULL;
     job->place.done = true;
+    job->left_backlog = rj_queue_waiting(&pool->queue) > pool->queue.options.workers;
     if (job->place.waiter)
         pthread_cond_signal(job->place.waiter);
     if (job->ended)
