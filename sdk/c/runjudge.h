@@ -1233,6 +1233,8 @@ enum {
     RJS_SOON = 1,      /* seconds from a start or a sign-in until the queue is looked at */
     RJS_PATIENCE = 20, /* how many times longer a run waits when the server cannot take it yet */
     RJS_SIGN_IN_SECONDS = 600, /* that a sign-in in a browser lasts */
+    RJS_LOCK_SECONDS = 10,     /* after which a lock counts as left behind by a process that died */
+    RJS_REFUSED_SECONDS = 30 * 86400, /* for which a token that the server refuses is kept */
 };
 
 /* ---- Requests ---- */
@@ -1526,6 +1528,34 @@ static bool rjs_has_any(const runjudge_client *client, const char *prefix)
     return any;
 }
 
+/* A process has the lock if it writes a lock file and then finds no other. Gives the file to
+ * remove.
+ */
+static rjs_path rjs_lock(runjudge_client *client)
+{
+    for (;;) {
+        char key[64];
+        long long now = (long long)rjs_now();
+        snprintf(key, sizeof key, "%lld-%ld", now, (long)getpid());
+        rjs_path own = rjs_path_of(client, "lock-", key);
+        bool alone = true;
+        rjs_save(own.text, "{}");
+        glob_t found = rjs_find(client, "lock-");
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            const char *other = strrchr(found.gl_pathv[i], '/') + strlen("/lock-");
+            if (llabs(now - strtoll(other, NULL, 10)) >= RJS_LOCK_SECONDS)
+                remove(found.gl_pathv[i]);
+            else if (!rjs_same(other, strrchr(own.text, '/') + strlen("/lock-")))
+                alone = false;
+        }
+        globfree(&found);
+        if (alone)
+            return own;
+        remove(own.text);
+        rjs_sleep(client, (double)((long long)(rjs_now() * 1e6) % 30) / 1000);
+    }
+}
+
 /* All empty where there is none. */
 typedef struct {
     char id[96], name[160], token[256];
@@ -1704,17 +1734,37 @@ static rjs_player rjs_current(runjudge_client *client)
     return stored;
 }
 
-/* Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's. */
-static void rjs_vacate(const runjudge_client *client, const rjs_player *player)
+/* The only way in which the saved player changes. False if their token is not the one expected,
+ * which is "" for nobody and NULL for anybody. */
+static bool rjs_replace(runjudge_client *client, const char *expected, const rjs_player *player)
 {
-    rjs_hand_over(client, RJS_NAMED_RUNS, "", player->id, "");
-    remove(rjs_path_of(client, "", "player").text);
+    rjs_path held = rjs_lock(client), path = rjs_path_of(client, "", "player");
+    rjs_player before = rjs_stored_player(client);
+    bool as_expected = !expected || rjs_same(expected, before.token);
+    if (as_expected && before.token[0] && !(player && rjs_same(before.id, player->id))) {
+        /* Runs that name nobody, as those of 1.0.0, are this player's and not the next one's. */
+        rjs_hand_over(client, RJS_NAMED_RUNS, "", before.id, "");
+        remove(path.text);
+    }
+    if (as_expected && player)
+        rjs_save_and_free(path.text, rjs_write_player(player));
+    remove(held.text);
+    return as_expected;
+}
+
+/* Leaves nothing by which a player could come back unasked. */
+static void rjs_leave(runjudge_client *client)
+{
+    glob_t found = rjs_find(client, "refused-");
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        remove(found.gl_pathv[i]);
+    globfree(&found);
+    client->name[0] = '\0';
 }
 
 static void rjs_forget(runjudge_client *client, const rjs_player *player)
 {
-    if (rjs_same(rjs_stored_player(client).token, player->token))
-        rjs_vacate(client, player);
+    rjs_replace(client, player->token, NULL);
     rjs_set_player(client, NULL);
 }
 
@@ -1738,8 +1788,10 @@ static void rjs_inherit(runjudge_client *client, const char *former, const char 
 /* Takes back a player who was set aside. */
 static void rjs_restore(runjudge_client *client, const rjs_player *player)
 {
+    if (!rjs_replace(client, "", player))
+        return;
     rjs_set_player(client, player);
-    if (rjs_save(rjs_path_of(client, "", "player").text, client->player))
+    if (rjs_stored_player(client).token[0])
         remove(rjs_path_of(client, "refused-", player->id).text);
     /* Whoever had their name here meanwhile stood in for them. */
     glob_t found = rjs_find(client, "refused-");
@@ -1760,10 +1812,15 @@ static bool rjs_revive(runjudge_client *client)
     glob_t found = rjs_find(client, "refused-");
     bool sure = true;
     for (size_t i = 0; sure && i < found.gl_pathc && !rjs_current(client).token[0]; i++) {
-        rjs_player player = rjs_load_player(found.gl_pathv[i]);
+        char *text = runjudge_read_file(found.gl_pathv[i]);
+        rjs_player player = rjs_read_player(text);
+        double age = rjs_now() - (double)rjs_number(text, "since", 0);
+        free(text);
         const runjudge_reply *reply = rjs_ask(client, "GET", "/v1/players/me", NULL, player.token);
         sure =
             reply->ok || rjs_same(reply->code, "unauthorized") || rjs_same(reply->code, "banned");
+        if (rjs_same(reply->code, "unauthorized") && age > RJS_REFUSED_SECONDS)
+            remove(found.gl_pathv[i]);
         if (reply->ok && *RJS_READ(reply->body, "name", player.name))
             rjs_restore(client, &player);
     }
@@ -1779,7 +1836,10 @@ static void rjs_check(runjudge_client *client, const rjs_player *player)
     const runjudge_reply *reply = rjs_ask(client, "GET", "/v1/players/me", NULL, player->token);
     if (rjs_same(reply->code, "unauthorized")) {
         /* A token that cannot be set aside stays where it is. */
-        char *text = rjs_write_player(player);
+        char since[48];
+        snprintf(since, sizeof since, "{\"since\":%lld}", (long long)rjs_now());
+        char *text =
+            RJS_WITH(since, "id", player->id, "name", player->name, "token", player->token);
         if (rjs_save(rjs_path_of(client, "refused-", player->id).text, text))
             rjs_forget(client, player);
         free(text);
@@ -1787,8 +1847,7 @@ static void rjs_check(runjudge_client *client, const rjs_player *player)
     } else if (reply->ok && *RJS_READ(reply->body, "name", now.name) &&
                !rjs_same(now.name, player->name)) {
         rjs_set_player(client, &now);
-        if (rjs_same(rjs_stored_player(client).token, now.token))
-            rjs_save(rjs_path_of(client, "", "player").text, client->player);
+        rjs_replace(client, now.token, &now);
     }
     rjs_put_back(client, &aside);
 }
@@ -1826,20 +1885,19 @@ static const runjudge_reply *rjs_bring_claimed(runjudge_client *client, const rj
 /* Makes the reply's player this device's, with what they played here before. `token` is for a
  * reply that has none. */
 static const runjudge_reply *rjs_adopt(runjudge_client *client, const char *token,
-                                       const char *former_name)
+                                       const char *former_name, bool saved)
 {
     if (!client->reply.ok)
         return &client->reply;
-    rjs_player player, before = rjs_stored_player(client);
+    rjs_player player;
     RJS_READ(client->reply.body, "name", player.name);
     if (!*RJS_READ(client->reply.body, "token", player.token))
         RJS_SET(player.token, token);
     if (!*RJS_READ(client->reply.body, "id", player.id) || !player.token[0])
         return rjs_fail(client, "bad_reply", "The answer is not from a runjudge server.");
-    if (before.token[0] && !rjs_same(before.id, player.id))
-        rjs_vacate(client, &before);
+    if (!saved)
+        rjs_replace(client, NULL, &player);
     rjs_set_player(client, &player);
-    rjs_save(rjs_path_of(client, "", "player").text, client->player);
     remove(rjs_path_of(client, "refused-", player.id).text);
     for (const char *id = rjs_list(client->reply.body, "merged"); id; id = runjudge_json_next(id)) {
         char former[sizeof player.id];
@@ -1875,18 +1933,20 @@ static const runjudge_reply *rjs_enrol(runjudge_client *client, const char *name
         client, "/v1/players", RJS_WITH("{}", "name", wanted, "device", client->device), "");
     if (reply->ok)
         RJS_SET(client->name, wanted);
-    rjs_player first = rjs_current(client);
+    rjs_player fresh = rjs_read_player(reply->body);
+    bool saved = reply->ok && fresh.token[0] && rjs_replace(client, "", &fresh);
+    rjs_player first = saved ? fresh : rjs_current(client);
     if (client->player) {
         /* Another process was quicker. Its player stays, and this one gives the name back. */
         if (reply->ok)
-            rjs_ask(client, "DELETE", "/v1/players/me", NULL, rjs_read_player(reply->body).token);
+            rjs_ask(client, "DELETE", "/v1/players/me", NULL, fresh.token);
         rjs_hand_over(client, RJS_NAMED_RUNS, wanted, first.id, "");
         return rjs_succeed(client, client->player);
     }
     /* Those runs go out under whatever name the player picks next. */
     if (rjs_same(reply->code, "name_taken"))
         rjs_hand_over(client, RJS_NAMED_RUNS, wanted, "", "");
-    return rjs_adopt(client, "", former);
+    return rjs_adopt(client, "", former, saved);
 }
 
 const runjudge_reply *runjudge_register_as(runjudge_client *client, const char *name)
@@ -1910,7 +1970,7 @@ const runjudge_reply *runjudge_use_token(runjudge_client *client, const char *to
     token = rjs_space(token);
     snprintf(trimmed, sizeof trimmed, "%.*s", (int)strcspn(token, " \t\r\n"), token);
     rjs_ask(client, "GET", "/v1/players/me", NULL, trimmed);
-    return rjs_adopt(client, trimmed, "");
+    return rjs_adopt(client, trimmed, "", false);
 }
 
 const runjudge_reply *runjudge_link_code(runjudge_client *client)
@@ -1965,7 +2025,7 @@ const runjudge_reply *runjudge_sign_in_with(runjudge_client *client, const char 
     free(body);
     if (client->reply.status == 202 && runjudge_json_get(client->reply.body, "wait"))
         rjs_await_browser(client, waiting, context);
-    return rjs_adopt(client, adding ? player.token : "", "");
+    return rjs_adopt(client, adding ? player.token : "", "", false);
 }
 
 /* Takes over `how`, as RJS_WITH gave it. */
@@ -2001,7 +2061,7 @@ const runjudge_reply *runjudge_sign_in_with_steam(runjudge_client *client, const
 const runjudge_reply *runjudge_sign_out(runjudge_client *client)
 {
     rjs_player player = rjs_current(client);
-    client->name[0] = '\0';
+    rjs_leave(client);
     if (!player.token[0])
         return rjs_succeed(client, "{}");
     rjs_forget(client, &player);
@@ -2013,7 +2073,7 @@ const runjudge_reply *runjudge_erase(runjudge_client *client)
     rjs_player player = rjs_current(client);
     if (rjs_signed(client, "DELETE", "/v1/players/me", NULL)->status != 204 || !player.id[0])
         return &client->reply;
-    client->name[0] = '\0';
+    rjs_leave(client);
     rjs_forget(client, &player);
     glob_t found = rjs_find(client, "");
     for (size_t i = 0; i < found.gl_pathc; i++) {

@@ -429,6 +429,10 @@ namespace Runjudge
         const double Patience = 20;
         // Seconds that a sign-in in a browser lasts.
         const double SignInSeconds = 600;
+        // Seconds after which a lock counts as left behind by a process that died.
+        const long LockSeconds = 10;
+        // Seconds for which a token that the server refuses is kept.
+        const long RefusedSeconds = 30 * 86400;
 
         static readonly Json Nothing = new Json(null), NoFields = new Json(new Fields());
 
@@ -569,7 +573,7 @@ namespace Runjudge
         {
             var player = Current();
             CancelSignIn();
-            Name = "";
+            Leave();
             if (!player.Exists) return Success(NoFields);
             Forget(player);
             return await Request("DELETE", "/v1/players/me/tokens/current", null, player["token"].Text);
@@ -581,7 +585,7 @@ namespace Runjudge
             var player = Current();
             var reply = await Signed("DELETE", "/v1/players/me", null, player);
             if (!player.Exists || reply.Status != 204) return reply;
-            Name = "";
+            Leave();
             Forget(player);
             foreach (var key in Keys("").Where(each => Load(each)["player"].Text == player["id"].Text)) Remove(key);
             return reply;
@@ -688,6 +692,8 @@ namespace Runjudge
 
         static bool SameToken(Json one, Json other) => one["token"].Text == other["token"].Text;
 
+        static Json PlayerOf(string id, string name, string token) => NoFields.With("id", id).With("name", name).With("token", token);
+
         Json StoredPlayer()
         {
             var stored = Load("player");
@@ -718,7 +724,7 @@ namespace Runjudge
             var reply = await Request("GET", "/v1/players/me", null, player["token"].Text);
             if (reply.Code == "unauthorized")
             {
-                Save(RefusedKey(player), player);
+                Save(RefusedKey(player), player.With("since", UnixSeconds));
                 Forget(player);
                 await Revive();
             }
@@ -727,7 +733,7 @@ namespace Runjudge
             lock (storeLock)
             {
                 if (SameToken(Player, player)) Player = player.With("name", name.Text);
-                if (SameToken(StoredPlayer(), player)) Save("player", player.With("name", name.Text));
+                Replace(player["token"].Text, player.With("name", name.Text));
             }
         }
 
@@ -742,13 +748,16 @@ namespace Runjudge
                 var refused = Load(key);
                 if (Current().Exists || !refused["token"].Exists) continue;
                 var reply = await Request("GET", "/v1/players/me", null, refused["token"].Text);
-                if (Current().Exists || reply.Code == "unauthorized" || reply.Code == "banned") continue;
+                if (reply.Code == "unauthorized" && UnixSeconds - refused["since"].Number() > RefusedSeconds) Remove(key);
+                if (Current().Exists || !Load(key).Exists || reply.Code == "unauthorized" || reply.Code == "banned") continue;
                 if (!reply.Ok) return reply;
                 if (!reply.Body["id"].Exists) continue;
                 string id = refused["id"].Text, name = reply.Body["name"].Text;
                 lock (storeLock)
                 {
-                    Save("player", Player = refused.With("name", name));
+                    var player = PlayerOf(id, name, refused["token"].Text);
+                    if (!Replace("", player)) continue;
+                    Player = player;
                     Remove(key);
                     // Whoever had their name here meanwhile stood in for them.
                     foreach (var other in Keys("refused-").Select(Load).Where(each => each["name"].Text == name))
@@ -776,18 +785,39 @@ namespace Runjudge
         {
             lock (storeLock)
             {
-                if (SameToken(StoredPlayer(), player)) Vacate(player);
+                Replace(player["token"].Text, Nothing);
                 if (!SameToken(Player, player)) return;
                 Player = Nothing;
             }
             OnPlayer?.Invoke(Nothing);
         }
 
-        // Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's.
-        void Vacate(Json player)
+        // Leaves nothing by which a player could come back unasked.
+        void Leave()
         {
-            Amend(run => run["guest"].Text == "" && run["name"].Text == "", run => run.With("player", player["id"].Text));
-            Remove("player");
+            Name = "";
+            foreach (var key in Keys("refused-")) Remove(key);
+        }
+
+        // The only way in which the saved player changes. False if their token is not the one
+        // expected, which is "" for nobody and null for anybody.
+        bool Replace(string expected, Json player)
+        {
+            lock (storeLock)
+            {
+                var held = LockStore();
+                var before = StoredPlayer();
+                var asExpected = expected == null || expected == before["token"].Text;
+                if (asExpected && before.Exists && before["id"].Text != player["id"].Text)
+                {
+                    // Runs that name nobody, as those of 1.0.0, are this player's and not the next one's.
+                    Amend(run => run["guest"].Text == "" && run["name"].Text == "", run => run.With("player", before["id"].Text));
+                    Remove("player");
+                }
+                if (asExpected && player.Exists) Save("player", player);
+                Remove(held);
+                return asExpected;
+            }
         }
 
         // The player, who is registered if there is none.
@@ -810,33 +840,40 @@ namespace Runjudge
             var doubt = await Revive();
             if (doubt != null || Player.Exists) return doubt ?? Success(Player);
             var reply = await Request("POST", "/v1/players", NoFields.With("name", name).With("device", Device));
-            var first = Current();
+            var token = reply.Body["token"].Text;
+            bool saved;
+            lock (storeLock)
+            {
+                var player = PlayerOf(reply.Body["id"].Text, reply.Body["name"].Text, token);
+                saved = reply.Ok && token != "" && !Player.Exists && Replace("", player);
+                if (saved) Player = player;
+            }
+            var first = saved ? Nothing : Current();
             if (first.Exists)
             {
                 // Another process was quicker. Its player stays, and this one gives the name back.
-                if (reply.Ok) await Request("DELETE", "/v1/players/me", null, reply.Body["token"].Text);
+                if (reply.Ok) await Request("DELETE", "/v1/players/me", null, token);
                 AmendNamed(name, run => run.With("player", first["id"].Text));
                 return Success(first);
             }
             // Those runs go out under whatever name the player picks next.
             if (reply.Code == "name_taken") AmendNamed(name, run => run.With("name", ""));
             if (reply.Ok) Name = name;
-            return await Adopt(reply, reply.Body["token"].Text, former);
+            return await Adopt(reply, token, former, saved);
         }
 
         // Makes a reply's player this device's, with what they played here before.
-        async Task<Reply> Adopt(Reply reply, string token, string formerName)
+        async Task<Reply> Adopt(Reply reply, string token, string formerName, bool saved = false)
         {
             if (!reply.Ok) return reply;
             string id = reply.Body["id"].Text, name = reply.Body["name"].Text;
             if (id == "" || token == "")
                 return new Reply { Status = reply.Status, Code = "bad_reply", Detail = "The answer is not from a runjudge server." };
-            var player = NoFields.With("id", id).With("name", name).With("token", token);
+            var player = PlayerOf(id, name, token);
             lock (storeLock)
             {
-                var before = StoredPlayer();
-                if (before.Exists && before["id"].Text != id) Vacate(before);
-                Save("player", Player = player);
+                if (!saved) Replace(null, player);
+                Player = player;
                 Remove(RefusedKey(player));
                 foreach (var former in reply.Body["merged"].Items) Inherit(former.Text, id);
                 Guest = false;
@@ -1061,6 +1098,30 @@ namespace Runjudge
         }
 
         // ---- The store ----
+
+        static long UnixSeconds => DateTimeOffset.UtcNow.ToUnixTimeSeconds();
+
+        // A process has the lock if it writes a lock file and then finds no other. Gives the key to remove.
+        string LockStore()
+        {
+            while (true)
+            {
+                var random = Guid.NewGuid();
+                var own = $"lock-{UnixSeconds}-{random:N}";
+                var alone = true;
+                Save(own, NoFields);
+                foreach (var key in Keys("lock-").Where(each => each != own))
+                {
+                    long since;
+                    long.TryParse(key.Split('-')[1], out since);
+                    if (Math.Abs(UnixSeconds - since) >= LockSeconds) Remove(key);
+                    else alone = false;
+                }
+                if (alone) return own;
+                Remove(own);
+                Thread.Sleep(random.ToByteArray()[0] % 20);
+            }
+        }
 
         string[] Keys(string prefix)
         {

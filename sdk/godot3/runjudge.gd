@@ -223,6 +223,8 @@ class Client extends Node:
 	const SOON = 1  # seconds from a start or a sign-in until the queue is looked at
 	const PATIENCE = 20  # how many times longer a run waits when the server cannot take it yet
 	const SIGN_IN_SECONDS = 600  # that a sign-in in a browser lasts
+	const LOCK_SECONDS = 10  # after which a lock counts as left behind by a process that died
+	const REFUSED_SECONDS = 30 * 86400  # for which a token that the server refuses is kept
 
 	var player_name: String  # registered when first needed, unless `guest` is true
 	var guest := false
@@ -326,7 +328,7 @@ class Client extends Node:
 	func sign_out():
 		var leaving = _current()
 		cancel_sign_in()
-		player_name = ""
+		_leave()
 		if not leaving:
 			return _next_frame(_reply(200, {}))
 		_forget(leaving)
@@ -337,7 +339,7 @@ class Client extends Node:
 		var leaving = _current()
 		var reply = yield(_signed(HTTPClient.METHOD_DELETE, "/v1/players/me", null, leaving), "completed")
 		if leaving and reply.status == 204:
-			player_name = ""
+			_leave()
 			_forget(leaving)
 			for key in _keys("run-") + _keys("guest-"):
 				if _load(key).get("player") == leaving.id:
@@ -520,13 +522,12 @@ class Client extends Node:
 	func _check(known: Dictionary):
 		var reply = yield(_ask(HTTPClient.METHOD_GET, "/v1/players/me", null, known.token), "completed")
 		if reply.code == "unauthorized":
-			_save(_refused_key(known.id), known)
+			_save(_refused_key(known.id), _merged(known, {"since": OS.get_unix_time()}))
 			_forget(known)
 			yield(_revive(), "completed")
 		elif reply.ok and reply.body.has("name") and reply.body.name != known.get("name"):
 			known.name = reply.body.name
-			if _load("player").get("token") == known.token:
-				_save("player", known)
+			var _saved := _replace(known.token, known)
 
 	func _refused_key(player_id: String) -> String:
 		return "refused-" + player_id.sha256_text().left(16)
@@ -540,14 +541,16 @@ class Client extends Node:
 			if _current() or not refused.has_all(["id", "token"]):
 				continue
 			var reply = yield(_ask(HTTPClient.METHOD_GET, "/v1/players/me", null, refused.token), "completed")
-			if _current() or reply.code in ["unauthorized", "banned"]:
+			if reply.code == "unauthorized" and OS.get_unix_time() - refused.get("since", 0) > REFUSED_SECONDS:
+				_remove(key)
+			if _current() or not _load(key) or reply.code in ["unauthorized", "banned"]:
 				continue
 			if not reply.ok:
 				return reply
-			if not reply.body.has_all(["id", "name"]):
+			var back := {"id": refused.id, "name": reply.body.get("name"), "token": refused.token}
+			if not reply.body.has_all(["id", "name"]) or not _replace("", back):
 				continue
-			player = _merged(refused, {"name": reply.body.name})
-			_save("player", player)
+			player = back
 			_remove(key)
 			# Whoever had their name here meanwhile stood in for them.
 			for other in _keys("refused-"):
@@ -569,16 +572,31 @@ class Client extends Node:
 				_holders[ticket_id] = player.id
 
 	func _forget(leaving: Dictionary) -> void:
-		if _load("player").get("token") == leaving.token:
-			_vacate(leaving)
+		var _removed := _replace(leaving.token, {})
 		if player and player.token == leaving.token:
 			player = null
 			emit_signal("player_changed", null)
 
-	# Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's.
-	func _vacate(leaving: Dictionary) -> void:
-		_amend([""], false, {"player": leaving.id})
-		_remove("player")
+	# Leaves nothing by which a player could come back unasked.
+	func _leave() -> void:
+		player_name = ""
+		for key in _keys("refused-"):
+			_remove(key)
+
+	# The only way in which the saved player changes. False if their token is not the one expected,
+	# which is "" for nobody and null for anybody.
+	func _replace(expected, next: Dictionary) -> bool:
+		var held := _lock()
+		var before = _stored_player()
+		var as_expected: bool = expected == null or expected == (before.token if before else "")
+		if as_expected and before and before.id != next.get("id", ""):
+			# Runs that name nobody, as those of 1.0.0, are this player's and not the next one's.
+			_amend([""], false, {"player": before.id})
+			_remove("player")
+		if as_expected and next:
+			_save("player", next)
+		_remove(held)
+		return as_expected
 
 	# The player, who is registered if there is none.
 	func _enrol(wanted: String):
@@ -602,7 +620,9 @@ class Client extends Node:
 			return doubt if doubt else _reply(200, player)
 		var reply = yield(_ask(HTTPClient.METHOD_POST, "/v1/players", {"name": wanted, "device": device}), "completed")
 		var token: String = reply.body.get("token", "")
-		var first = _current()
+		var fresh := {"id": reply.body.get("id"), "name": reply.body.get("name"), "token": token}
+		var saved: bool = token != "" and not player and _replace("", fresh)
+		var first = null if saved else _current()
 		if first:
 			# Another process was quicker. Its player stays, and this one gives the name back.
 			if token:
@@ -613,19 +633,17 @@ class Client extends Node:
 			_amend([wanted], false, {"name": ""})  # they go out under whatever name is picked next
 		elif reply.ok:
 			player_name = wanted
-		return yield(_adopt(reply, token, former), "completed")
+		return yield(_adopt(reply, token, former, saved), "completed")
 
 	# Makes a reply's player this device's, with what they played here before.
-	func _adopt(reply: Dictionary, token: String, former_name := ""):
+	func _adopt(reply: Dictionary, token: String, former_name := "", saved := false):
 		if reply.ok and not (token and reply.body.has_all(["id", "name"])):
 			reply = _problem("bad_reply", "The answer is not from a runjudge server.")
 		if not reply.ok:
 			return yield(_next_frame(reply), "completed")
-		var before = _stored_player()
-		if before and before.id != reply.body.id:
-			_vacate(before)
 		player = {"id": reply.body.id, "name": reply.body.name, "token": token}
-		_save("player", player)
+		if not saved:
+			saved = _replace(null, player)
 		_remove(_refused_key(player.id))
 		for former in reply.body.get("merged", []):
 			_inherit(former)
@@ -834,6 +852,24 @@ class Client extends Node:
 				keys.append(key)
 		keys.sort()
 		return keys
+
+	# A process has the lock if it writes a lock file and then finds no other. Gives the key to remove.
+	func _lock() -> String:
+		var own := ""
+		while not own:
+			own = "lock-%d-%d" % [OS.get_unix_time(), OS.get_process_id()]
+			_save(own, {"held": true})
+			var alone := true
+			for key in _keys("lock-"):
+				if abs(OS.get_unix_time() - int(key.split("-")[1])) >= LOCK_SECONDS:
+					_remove(key)
+				elif key != own:
+					alone = false
+			if not alone:
+				_remove(own)
+				own = ""
+				OS.delay_msec(OS.get_ticks_usec() % 20)
+		return own
 
 	# Gives `absent` where there is no file, or it is damaged.
 	func _load(key: String, absent := {}) -> Dictionary:

@@ -68,6 +68,8 @@
  * @property {(key: string) => string | null} get
  * @property {(key: string, text: string) => void} set
  * @property {(key: string) => void} remove
+ * @property {() => () => void} [lock] keeps other processes out until its result is called
+ * @property {<T>(work: () => Promise<T>) => Promise<T>} [inTurn] lets one tab at a time do `work`
  *
  * @typedef {{id: string, seed: number, seal_every: number, period?: string}} Ticket
  * @typedef {{seed: number, players: number, start: Record<string, number>}} Setup
@@ -809,9 +811,32 @@ export function browserStore(prefix) {
             get: (key) => storage.getItem(prefix + key),
             set: (key, text) => storage.setItem(prefix + key, text),
             remove: (key) => storage.removeItem(prefix + key),
+            // Only pages on https or localhost have locks.
+            inTurn: (work) => globalThis.navigator?.locks?.request(prefix, work) ?? work(),
         };
     } catch {
         return null;
+    }
+}
+
+/** Seconds after which a lock counts as left behind by a process that died. */
+const LOCK_SECONDS = 10;
+
+/**
+ * A process has the lock if it writes a lock file and then finds no other.
+ * @param {Store} store @returns {() => void} unlocks
+ */
+function lockFolder(store) {
+    for (;;) {
+        const now = Math.floor(Date.now() / 1000), own = `lock-${now}-${randomHex()}`;
+        store.set(own, '{}');
+        const others = store.keys().filter((key) => key.startsWith('lock-') && key !== own);
+        const dead = others.filter((key) => !(Math.abs(now - Number(key.split('-')[1])) < LOCK_SECONDS));
+        dead.forEach(store.remove);
+        if (dead.length === others.length) return () => store.remove(own);
+        store.remove(own);
+        // The holder is done within a write or two.
+        for (const until = performance.now() + Math.random() * 20; performance.now() < until;);
     }
 }
 
@@ -830,6 +855,7 @@ export function folderStore(fs, folder) {
             fs.renameSync(draft, path(key));
         },
         remove: (key) => fs.rmSync(path(key), { force: true }),
+        lock() { return lockFolder(this); },
     };
 }
 
@@ -862,6 +888,8 @@ const SOON = 1;
 const PATIENCE = 20;
 /** Seconds that a sign-in in a browser lasts. */
 const SIGN_IN_SECONDS = 600;
+/** Seconds for which a token that the server refuses is kept: 30 days. */
+const REFUSED_SECONDS = 2592000;
 
 export class Client {
     /** Tries for each upload or read. */
@@ -1019,7 +1047,7 @@ export class Client {
     async signOut() {
         const player = this.#current();
         this.cancelSignIn();
-        this.name = '';
+        this.#leave();
         if (!player) return makeReply({ ok: true });
         this.#forget(player);
         return this.request('DELETE', '/v1/players/me/tokens/current', undefined, player.token);
@@ -1030,7 +1058,7 @@ export class Client {
         const player = this.#current();
         const reply = await this.#signed('DELETE', '/v1/players/me', undefined, player);
         if (!player || reply.status !== 204) return reply;
-        this.name = '';
+        this.#leave();
         this.#forget(player);
         for (const key of [...this.#keys('run-'), ...this.#keys('guest-')]) {
             if (this.#load(key)?.player === player.id) this.#remove(key);
@@ -1148,13 +1176,13 @@ export class Client {
     async #check(player) {
         const { ok, code, body } = await this.request('GET', '/v1/players/me', undefined, player.token);
         if (code === 'unauthorized') {
-            this.#save(refusedKey(player.id), player);
+            this.#save(refusedKey(player.id), { ...player, since: Math.floor(Date.now() / 1000) });
             this.#forget(player);
             await this.#revive();
         }
         if (!ok || !body.name || body.name === player.name) return;
         player.name = body.name;
-        if (this.#storedPlayer()?.token === player.token) this.#save('player', player);
+        this.#replace(player.token, player);
     }
 
     /**
@@ -1163,14 +1191,16 @@ export class Client {
      */
     async #revive() {
         for (const key of this.#keys('refused-')) {
-            const { id, token } = this.#load(key) ?? {};
+            const { id, token, since = 0 } = this.#load(key) ?? {};
             if (!token || this.#current()) continue;
             const reply = await this.request('GET', '/v1/players/me', undefined, token);
-            if (this.#current() || ['unauthorized', 'banned'].includes(reply.code)) continue;
+            if (reply.code === 'unauthorized' && Date.now() / 1000 - since > REFUSED_SECONDS) this.#remove(key);
+            if (this.#current() || !this.#load(key) || ['unauthorized', 'banned'].includes(reply.code)) continue;
             if (!reply.ok) return reply;
             if (!reply.body.id) continue;
             const player = { id, name: reply.body.name, token };
-            this.#save('player', this.player = player);
+            if (!this.#replace('', player)) continue;
+            this.player = player;
             this.#remove(key);
             // Whoever had their name here meanwhile stood in for them.
             for (const other of this.#keys('refused-').map((each) => this.#load(each))) {
@@ -1196,17 +1226,39 @@ export class Client {
 
     /** @param {Player} player */
     #forget(player) {
-        if (this.#storedPlayer()?.token === player.token) this.#vacate();
+        this.#replace(player.token, null);
         if (this.player?.token !== player.token) return;
         this.player = null;
         this.onPlayer?.(null);
     }
 
-    /** Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's. */
-    #vacate() {
-        const player = this.#storedPlayer();
-        if (player) this.#amend((run) => !run.guest && !run.name, { player: player.id });
-        this.#remove('player');
+    /** Leaves nothing by which a player could come back unasked. */
+    #leave() {
+        this.name = '';
+        for (const key of this.#keys('refused-')) this.#remove(key);
+    }
+
+    /**
+     * The only way in which the saved player changes. False if their token is not the one expected.
+     * @param {?string} expected '' for nobody, and null for anybody @param {?Player} player
+     */
+    #replace(expected, player) {
+        let unlock;
+        try {
+            unlock = this.store.lock?.();
+        } catch (error) {
+            console.warn(`runjudge: cannot lock the store: ${error}`);
+        }
+        const before = this.#storedPlayer();
+        const asExpected = expected === null || expected === (before?.token ?? '');
+        if (asExpected && before && before.id !== player?.id) {
+            // Runs that name nobody, as those of 1.0.0, are this player's and not the next one's.
+            this.#amend((run) => !run.guest && !run.name, { player: before.id });
+            this.#remove('player');
+        }
+        if (asExpected && player) this.#save('player', player);
+        unlock?.();
+        return asExpected;
     }
 
     /** The player, who is registered if there is none. @param {string} name */
@@ -1216,7 +1268,9 @@ export class Client {
         const former = this.name;
         if (!this.guest) this.name = name;
         if (!name) return makeReply({ code: 'no_name', detail: 'No name is set.' });
-        this.#registering ??= this.#create(name, former).finally(() => { this.#registering = null; });
+        const create = () => this.#create(name, former);
+        this.#registering ??= (this.store.inTurn?.(create) ?? create())
+            .finally(() => { this.#registering = null; });
         return this.#registering;
     }
 
@@ -1224,35 +1278,43 @@ export class Client {
     async #create(name, former) {
         const doubt = await this.#revive();
         if (doubt) return doubt;
-        if (this.player) return makeReply({ ok: true, body: this.player });
+        /** Another tab was quicker, and its player stays. @param {Player} player */
+        const join = (player) => {
+            this.#amend((run) => run.name === name, { player: player.id });
+            return makeReply({ ok: true, body: player });
+        };
+        const known = this.#current();
+        if (known) return join(known);
         const reply = await this.request('POST', '/v1/players', { name, device: this.device }, '');
-        const first = this.#current();
+        const { id, token } = reply.body;
+        const saved = reply.ok && !!token && !this.player &&
+            this.#replace('', { id, name: reply.body.name, token });
+        const first = saved ? null : this.#current();
         if (first) {
-            // Another tab was quicker. Its player stays, and this one gives the name back.
-            if (reply.ok) await this.request('DELETE', '/v1/players/me', undefined, reply.body.token);
-            this.#amend((run) => run.name === name, { player: first.id });
-            return makeReply({ ok: true, body: first });
+            // This one gives the name back.
+            if (reply.ok) await this.request('DELETE', '/v1/players/me', undefined, token);
+            return join(first);
         }
         // Those runs go out under whatever name the player picks next.
         if (reply.code === 'name_taken') this.#amend((run) => run.name === name, { name: '' });
         if (reply.ok) this.name = name;
-        return this.#adopt(reply, reply.body.token, former);
+        return this.#adopt(reply, token, former, saved);
     }
 
     /**
      * Makes a reply's player this device's, with what they played here before.
      * @param {Reply} reply @param {string} [token]
      */
-    async #adopt(reply, token, former = this.name) {
+    async #adopt(reply, token, former = this.name, saved = false) {
         if (!reply.ok) return reply;
         const { id, name } = reply.body;
         if (!id || !token) {
             const detail = 'The answer is not from a runjudge server.';
             return makeReply({ status: reply.status, code: 'bad_reply', detail });
         }
-        const player = { id, name, token }, before = this.#storedPlayer();
-        if (before && before.id !== id) this.#vacate();
-        this.#save('player', this.player = player);
+        const player = { id, name, token };
+        if (!saved) this.#replace(null, player);
+        this.player = player;
         this.#remove(refusedKey(id));
         for (const merged of reply.body.merged ?? []) this.#inherit(merged, id);
         this.guest = false;

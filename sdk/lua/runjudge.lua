@@ -342,6 +342,8 @@ local MENDABLE = set("bad_reply", "name_taken", "sign_in_required", "unknown_ver
 local SOON = 1 -- seconds from a start or a sign-in until the queue is looked at
 local PATIENCE = 20 -- how many times longer a run waits when the server is there, and cannot take it yet
 local SIGN_IN_SECONDS = 600 -- that a sign-in in a browser lasts
+local LOCK_SECONDS = 10 -- after which a lock counts as left behind by a process that died
+local REFUSED_SECONDS = 30 * 86400 -- for which a token that the server refuses is kept
 
 -- Might the same request work in a moment?
 local function is_transient(reply)
@@ -439,6 +441,24 @@ local function stored(client, prefix)
     end
 end
 
+-- A process has the lock if it writes a lock file and then finds no other. Gives the key to remove.
+local function lock(client)
+    while true do
+        local own, alone = ("lock-%d-%s"):format(os.time(), random_hex()), true
+        save(client, own, {held = true})
+        for _, key in ipairs(keys_from(client, "lock-")) do
+            if math.abs(os.time() - (tonumber(key:match("%d+")) or 0)) >= LOCK_SECONDS then
+                remove(client, key)
+            elseif key ~= own then
+                alone = false
+            end
+        end
+        if alone then return own end
+        remove(client, own)
+        love.timer.sleep(tonumber(own:sub(-1), 16) / 1000)
+    end
+end
+
 ---- Whose runs are whose ----
 
 -- A run is {board, replay} with a `guest` name, a `player` id, or the `name` that is yet to be
@@ -489,14 +509,30 @@ local function is_ours(client, run)
     return not filled(run.name) or not ours or run.name == ours
 end
 
--- Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's.
-local function vacate(client, player)
-    amend(client, function(run) return not filled(run.guest) and not filled(run.name) end, {player = player.id})
-    remove(client, "player")
+-- The only way in which the saved player changes. False if their token is not the one expected,
+-- which is "" for nobody and nil for anybody.
+local function replace(client, expected, player)
+    local held = lock(client)
+    local before = stored_player(client)
+    local as_expected = not expected or expected == (before and before.token or "")
+    if as_expected and before and before.id ~= (player or {}).id then
+        -- Runs that name nobody, as those of 1.0.0, are this player's and not the next one's.
+        amend(client, function(run) return not filled(run.guest) and not filled(run.name) end, {player = before.id})
+        remove(client, "player")
+    end
+    if as_expected and player then save(client, "player", player) end
+    remove(client, held)
+    return as_expected
+end
+
+-- Leaves nothing by which a player could come back unasked.
+local function leave(client)
+    client.name = nil
+    for _, key in ipairs(keys_from(client, "refused-")) do remove(client, key) end
 end
 
 local function forget(client, player)
-    if (stored_player(client) or {}).token == player.token then vacate(client, player) end
+    replace(client, player.token, nil)
     if (client.player or {}).token == player.token then set_player(client, nil) end
 end
 
@@ -577,14 +613,16 @@ end
 -- A server on the wrong database refuses good tokens. So a client with no player tries those that
 -- were set aside. Gives a reply only if it leaves one of them in doubt.
 local function revive(client)
-    for key, player in stored(client, "refused-") do
+    for key, refused in stored(client, "refused-") do
         if current(client) then return nil end
-        local reply = request(client, "GET", "/v1/players/me", nil, player.token)
+        local reply = request(client, "GET", "/v1/players/me", nil, refused.token)
         if current(client) then return nil end
         if not reply.ok and reply.code ~= "unauthorized" and reply.code ~= "banned" then return reply end
-        if reply.ok and reply.body.id then
-            player.name = reply.body.name
-            save(client, "player", player)
+        if reply.code == "unauthorized" and os.time() - (refused.since or 0) > REFUSED_SECONDS then
+            remove(client, key)
+        end
+        local player = {id = refused.id, name = reply.body.name, token = refused.token}
+        if reply.ok and reply.body.id and load(client, key) and replace(client, "", player) then
             remove(client, key)
             -- Whoever had their name here meanwhile stood in for them.
             for _, other in stored(client, "refused-") do
@@ -601,13 +639,13 @@ end
 local function check(client, player)
     local reply = request(client, "GET", "/v1/players/me", nil, player.token)
     if reply.code == "unauthorized" then
-        save(client, refused_key(player), player)
+        save(client, refused_key(player), merged(player, {since = os.time()}))
         forget(client, player)
         revive(client)
     end
     if not reply.ok or not reply.body.name or reply.body.name == player.name then return end
     player.name = reply.body.name
-    if (stored_player(client) or {}).token == player.token then save(client, "player", player) end
+    replace(client, player.token, player)
 end
 
 local function signed(client, method, path, body, player)
@@ -630,14 +668,13 @@ local function bring_claimed(client, player)
 end
 
 -- Makes a reply's player this device's, with what they played here before.
-local function adopt(client, reply, token, former_name)
+local function adopt(client, reply, token, former_name, saved)
     if not reply.ok then return reply end
     if not reply.body.id or not token then
         return make_reply(reply.status, {}, "bad_reply", "The answer is not from a runjudge server.")
     end
-    local player, before = {id = reply.body.id, name = reply.body.name, token = token}, stored_player(client)
-    if before and before.id ~= player.id then vacate(client, before) end
-    save(client, "player", player)
+    local player = {id = reply.body.id, name = reply.body.name, token = token}
+    if not saved then replace(client, nil, player) end
     remove(client, refused_key(player))
     for _, former in ipairs(reply.body.merged or {}) do inherit(client, former, player.id) end
     client.player, client.guest, reply.body.token = player, false, token
@@ -657,7 +694,9 @@ local function enrol(client, name, former_name)
     client.registering = true
     local reply = request(client, "POST", "/v1/players", {name = name, device = client.device})
     client.registering = false
-    local first = current(client)
+    local saved = reply.ok and reply.body.token and not client.player
+        and replace(client, "", {id = reply.body.id, name = reply.body.name, token = reply.body.token})
+    local first = not saved and current(client)
     if first then
         -- Another process was quicker. Its player stays, and this one gives the name back.
         if reply.ok then request(client, "DELETE", "/v1/players/me", nil, reply.body.token) end
@@ -667,7 +706,7 @@ local function enrol(client, name, former_name)
     -- Those runs go out under whatever name the player picks next.
     if reply.code == "name_taken" then amend_named(client, name, {name = ""}) end
     if reply.ok then client.name = name end
-    return adopt(client, reply, reply.body.token, former_name)
+    return adopt(client, reply, reply.body.token, former_name, saved)
 end
 
 local function await_browser(client, reply, turn)
@@ -699,7 +738,7 @@ end
 local function erase(client, player)
     local reply = signed(client, "DELETE", "/v1/players/me", nil, player)
     if not player or reply.status ~= 204 then return reply end
-    client.name = nil
+    leave(client)
     forget(client, player)
     for key, value in stored(client, "") do
         if value.player == player.id then remove(client, key) end
@@ -934,7 +973,7 @@ end
 function Client:sign_out(done)
     local player = current(self)
     self:cancel_sign_in()
-    self.name = nil
+    leave(self)
     if player then forget(self, player) end
     start(self, done, function()
         return player and request(self, "DELETE", "/v1/players/me/tokens/current", nil, player.token)

@@ -3,6 +3,9 @@
 import contextlib
 import itertools
 import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -181,6 +184,28 @@ def test_a_player_outlasts_the_wrong_database(game, judge, empty, line, table, a
     assert not game.flush() and not game.player
 
 
+def test_a_token_that_was_set_aside_is_not_kept_for_good(game, judge, empty, line, ada, bob):
+    def set_aside(name):
+        game.register(name)
+        line.real = empty
+        assert game.link_code()["status"] == 401
+        path, = game.folder.glob("refused-*")
+        return path
+
+    game.open(line.url)
+    path = set_aside(ada)
+    assert game.register(bob)["status"] == 201 and game.sign_out()["ok"]
+    line.real = judge
+    assert not game.flush() and not game.player and not path.exists()
+
+    path = set_aside(bob)
+    kept = json.loads(path.read_text())
+    for days, stays in (29, True), (31, False):
+        path.write_text(json.dumps({**kept, "since": kept["since"] - days * 86400}))
+        game.flush()
+        assert path.exists() == stays
+
+
 @pytest.mark.parametrize("by_code", [False, True])
 def test_a_merged_players_runs_follow_them(game, judge, line, table, ada, bob, by_code):
     game.open(line.url).register(ada)
@@ -279,6 +304,39 @@ def test_two_processes_keep_one_player_and_every_run(game, other, judge, line, t
     assert game.link_code()["status"] == 401
     assert statuses(other.open(line.url, folder=game.folder).flush()) == [201]
     assert owners(table) == {1: bob, 2: third["name"]}
+
+
+def test_two_registrations_that_are_answered_at_once_leave_one_player(game, other, judge, line):
+    together = threading.Barrier(2, timeout=PATIENCE)
+
+    def at_once(forward):
+        answer = forward()
+        together.wait()
+        return answer
+
+    for _ in range(3):
+        names = [f"twin {next(NUMBERS)}" for _ in range(2)]
+        other.open(line.url, folder=game.open(line.url).folder)
+        line.faults["players"] = [at_once] * 2
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda session, name: session.register(name), (game, other), names))
+        assert game.player == other.player == json.loads(game.saved())
+        names.remove(game.player["name"])
+        judge.register(*names)
+
+
+def test_a_process_waits_for_the_lock_of_one_that_lives(game, judge, line, ada, bob):
+    folder, first = game.open(line.url).folder, judge.register(bob)
+    folder.mkdir(exist_ok=True)
+    dead, live = (folder / f"lock-{int(time.time()) + ahead}-1.json" for ahead in (-60, 8))
+    for lock in dead, live:
+        lock.write_text("{}")
+    with ThreadPoolExecutor(1) as pool:
+        reply = pool.submit(game.register, ada)
+        wait_until(lambda: not dead.exists(), "the game to try for the lock")
+        (folder / "player.json").write_text(json.dumps(first))
+        live.unlink(missing_ok=True)
+    assert reply.result()["body"]["name"] == bob and game.player["token"] == first["token"]
 
 
 def test_the_queue_goes_out_by_itself_and_the_game_hears(game, line, table, ada):

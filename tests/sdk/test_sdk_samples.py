@@ -38,7 +38,7 @@ def running(command, folder, env, **streams):
         process.wait()
 
 
-def in_terminal(command, folder, env, until, ahead="", keys=""):
+def in_terminal(command, folder, env, until, ahead="", keys="", first="Q: quit"):
     """Types `ahead` before the game starts and `keys` once it shows. Each frame reads one key."""
     ours, theirs = pty.openpty()
     tty.setraw(theirs)
@@ -55,12 +55,22 @@ def in_terminal(command, folder, env, until, ahead="", keys=""):
     try:
         with running(command, folder, {**env, "TERM": "xterm"}, stdin=theirs, stdout=theirs,
                      stderr=theirs) as process:
-            wait_until(lambda: shows("Q: quit"), "the first frame")
+            wait_until(lambda: shows(first), "the first frame")
             os.write(ours, keys.encode())
             wait_until(lambda: shows(until), until)
     finally:
         os.close(ours)
         os.close(theirs)
+    return screen.decode()
+
+
+def link_in_terminal(command, folder, env, elsewhere):
+    """Links a second device to the first, which has played."""
+    shown = in_terminal([*command, "--link"], folder, env, "\n", first="--link ")
+    code = shown.split("--link ")[1].split()[0]
+    second = {**env, **home_in(elsewhere)}
+    in_terminal([*command, "--link", code], folder, second, "Signed in.", first="")
+    in_terminal([*command, "--sign-in", "nowhere"], folder, second, "provider", first="")
 
 
 @pytest.fixture
@@ -68,20 +78,22 @@ def env(tmp_path, line):
     return {**home_in(tmp_path), "RUNJUDGE_URL": line.url}
 
 
-def test_lander_in_a_terminal(engines, judge, env):
+def test_lander_in_a_terminal(engines, judge, env, tmp_path_factory):
     judge.put_board("lander", game="lander", outcomes=["won"], seed=SEED)
     folder = engines["c"].sample
     in_terminal(["./lander", "pilot"], folder, env, "pilot", ahead="." * 105 + "p...p9")
     assert judge.entries("lander")[0]["frames"] == len(engines["c"].frames)
     in_terminal(["./lander", "--watch"], folder, env, "Height 39 m")
+    link_in_terminal(["./lander"], folder, env, tmp_path_factory.mktemp("second"))
 
 
-def test_rally_in_a_terminal(engines, judge, env):
+def test_rally_in_a_terminal(engines, judge, env, tmp_path_factory):
     folder = engines["csharp"].sample
     in_terminal(["mono", "rally.exe", "batter"], folder, env, "batter",
                 keys=" p.....p" + "." * 25 + "q")
     assert judge.entries("rally")[0]["score"] == 8
     in_terminal(["mono", "rally.exe", "--watch"], folder, env, "Score 0")
+    link_in_terminal(["mono", "rally.exe"], folder, env, tmp_path_factory.mktemp("second"))
 
 
 def test_hopper_posts_a_character_a_frame_and_paints_its_clips(engines, judge, line, env):
@@ -128,6 +140,7 @@ def test_lights_in_a_browser(engines, start_server, tmp_path):
         finally:
             site.shutdown()
     assert f"ada: {len(cells)} moves" in report_in(output)["board"]
+    assert len(set(report_in(output)["twins"])) == 1
 
 
 # Godot 4's starter is played in test_godot_window.py.

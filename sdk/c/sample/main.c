@@ -123,6 +123,32 @@ static void watch(runjudge_client *client, const char *manifest, const char *boa
         rj_core_step(&game, lanes);
 }
 
+static bool show_address(const char *url, const char *check, bool first, void *context)
+{
+    (void)context;
+    if (first)
+        printf("Open this in a browser, which should show %s:\n%s\n", check, url);
+    return true;
+}
+
+/* Without a code, this shows one for another device. */
+static void link_devices(runjudge_client *client, const char *code)
+{
+    char shown[16];
+    const runjudge_reply *reply = code ? runjudge_link(client, code) : runjudge_link_code(client);
+    runjudge_json_text(runjudge_json_get(reply->body, "code"), shown, sizeof shown);
+    if (reply->ok && !code)
+        printf("On your other device: --link %s\n", shown);
+    else
+        puts(reply->ok ? "Signed in." : reply->detail);
+}
+
+static void sign_in(runjudge_client *client, const char *provider)
+{
+    const runjudge_reply *reply = runjudge_sign_in(client, provider, show_address, NULL);
+    puts(reply->ok ? "Signed in." : reply->detail);
+}
+
 int main(int argc, char **argv)
 {
     struct termios terminal;
@@ -132,14 +158,21 @@ int main(int argc, char **argv)
     char *manifest = runjudge_read_file("game.json");
     runjudge_json_text(runjudge_json_get(manifest, "id"), board, sizeof board);
     snprintf(folder, sizeof folder, "%s/.%s", home ? home : ".", board);
-    if (argc != 2 || !manifest || tcgetattr(STDIN_FILENO, &terminal) != 0 ||
-        !runjudge_client_open(&client, url ? url : SERVER, folder, argv[1])) {
-        fputs("usage, in a terminal, beside game.json: ./lander NAME | --watch\n", stderr);
+    if (argc < 2 || !manifest || tcgetattr(STDIN_FILENO, &terminal) != 0 ||
+        !runjudge_client_open(&client, url ? url : SERVER, folder,
+                              argv[1][0] == '-' ? "" : argv[1])) {
+        fputs("usage, in a terminal, beside game.json: "
+              "./lander NAME | --watch | --link [CODE] | --sign-in PROVIDER\n",
+              stderr);
         free(manifest);
         return 2;
     }
     if (strcmp(argv[1], "--watch") == 0)
         watch(&client, manifest, board);
+    else if (strcmp(argv[1], "--link") == 0)
+        link_devices(&client, argv[2]);
+    else if (strcmp(argv[1], "--sign-in") == 0)
+        sign_in(&client, argc > 2 ? argv[2] : "");
     else
         play(&client, manifest, board, &terminal);
     runjudge_client_close(&client);

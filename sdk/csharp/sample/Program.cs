@@ -21,18 +21,39 @@ static class Program
             Console.WriteLine(Verifier.Verify(Json.Parse(Console.In.ReadToEnd()), setup => new Rally(setup)));
             return 0;
         }
-        if (arguments.Length != 1 || Console.IsInputRedirected)
+        if (arguments.Length == 0 || Console.IsInputRedirected)
         {
-            Console.Error.WriteLine("usage, in a terminal: mono rally.exe NAME | --watch");
+            Console.Error.WriteLine("usage, in a terminal: mono rally.exe NAME | --watch | --link [CODE] | --sign-in PROVIDER");
             return 2;
         }
         var manifest = Json.Parse(File.ReadAllText(Path.Combine(AppDomain.CurrentDomain.BaseDirectory, "game.json")));
         var data = Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.Create);
         var url = Environment.GetEnvironmentVariable("RUNJUDGE_URL") ?? Server;
         var client = new Client(url, Path.Combine(data, manifest["id"].Text));
-        var reply = (arguments[0] == "--watch" ? Watch(client, manifest) : Play(client, manifest, arguments[0])).Result;
+        string first = arguments[0], second = arguments.ElementAtOrDefault(1) ?? "";
+        var reply = (first == "--watch" ? Watch(client, manifest)
+            : first == "--link" ? (second == "" ? ShowLinkCode(client) : Welcome(client.Link(second)))
+            : first == "--sign-in" ? Welcome(client.SignIn(second, ShowAddress))
+            : Play(client, manifest, first)).Result;
         if (!reply.Ok) Console.WriteLine((reply.Queued ? "Saved for later. " : "") + reply.Detail);
         return reply.Ok ? 0 : 1;
+    }
+
+    static async Task<Reply> ShowLinkCode(Client client)
+    {
+        var reply = await client.LinkCode();
+        if (reply.Ok) Console.WriteLine("On your other device: --link " + reply.Body["code"].Text);
+        return reply;
+    }
+
+    static void ShowAddress(string url, string check) =>
+        Console.WriteLine($"Open this in a browser, which should show {check}:\n{url}");
+
+    static async Task<Reply> Welcome(Task<Reply> signingIn)
+    {
+        var reply = await signingIn;
+        if (reply.Ok) Console.WriteLine("Signed in.");
+        return reply;
     }
 
     static async Task<Reply> Play(Client client, Json manifest, string name)

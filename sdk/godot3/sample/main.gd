@@ -6,7 +6,7 @@ const Rules = preload("res://rules.gd")
 
 const SERVER = "http://127.0.0.1:8080"  # RUNJUDGE_URL overrides it
 const KEYS = [KEY_LEFT, KEY_RIGHT, KEY_Z, KEY_X, KEY_DOWN]  # in the order of game.json's buttons
-const HELP = "Enter: play    W: watch the best run\nArrows: run and dive    Z: jump    X: dash    P: pause"
+const HELP = "Enter: play    W: watch the best run    L: link another device\nArrows: run and dive    Z: jump    X: dash    P: pause"
 
 var manifest: Dictionary = Runjudge.Json.read("res://game.json")
 var client: Runjudge.Client
@@ -25,6 +25,8 @@ func _ready() -> void:
 	if $Name.visible:
 		$Name.grab_focus()
 	say("")
+	var _error := client.connect("sign_in_began", self, "open_browser")
+	offer_sign_ins()
 	yield(client.flush(), "completed")
 	show_board()
 
@@ -35,6 +37,14 @@ func _on_name_entered(text: String) -> void:
 	say(reply.detail)
 
 
+func _on_code_entered(code: String) -> void:
+	welcome(yield(client.link(code), "completed"))
+
+
+func _on_sign_in_pressed(provider: String) -> void:
+	welcome(yield(client.sign_in(provider), "completed"))
+
+
 func _unhandled_key_input(event: InputEventKey) -> void:
 	if not event.pressed or event.echo or $Name.visible:
 		return
@@ -42,6 +52,9 @@ func _unhandled_key_input(event: InputEventKey) -> void:
 		play()
 	elif event.scancode == KEY_W and best_run:
 		watch()
+	elif event.scancode == KEY_L:
+		var reply = yield(client.link_code(), "completed")
+		say("Type %s on your other device." % reply.body.code if reply.ok else reply.detail)
 	elif event.scancode == KEY_P and recorder:
 		recorder.paused = not recorder.paused
 
@@ -103,6 +116,27 @@ func watch() -> void:
 		recorder = null
 		playback = Runjudge.Playback.new(reply.body, manifest)
 		game = Rules.new(playback)
+
+
+func offer_sign_ins() -> void:
+	var reply = yield(client.request(HTTPClient.METHOD_GET, "/v1/providers"), "completed")
+	for provider in reply.body.get("providers", []):
+		if provider.browser:
+			var button := Button.new()
+			button.text = "Sign in with " + provider.title
+			button.focus_mode = Control.FOCUS_NONE
+			var _error := button.connect("pressed", self, "_on_sign_in_pressed", [provider.id])
+			$SignIns.add_child(button)
+
+
+func open_browser(url: String, check: String) -> void:
+	say("Go on in your browser, which should show %s." % check)
+	var _error := OS.shell_open(url)
+
+
+func welcome(reply: Dictionary) -> void:
+	$Name.visible = not client.player
+	say("Welcome, %s." % reply.body.name if reply.ok else reply.detail)
 
 
 func show_board() -> void:

@@ -85,8 +85,43 @@ async function showBoard() {
     }));
 }
 
-element('name').value = client.player?.name ?? '';
-element('name').readOnly = Boolean(client.player);
+function showPlayer(player) {
+    element('name').value = player?.name ?? '';
+    element('name').readOnly = Boolean(player);
+}
+
+async function welcome(signingIn) {
+    const reply = await signingIn;
+    say(reply.ok ? `Welcome, ${reply.body.name}.` : reply.detail);
+    await showBoard();
+}
+
+async function showLinkCode() {
+    const reply = await client.linkCode();
+    say(reply.ok ? `Type ${reply.body.code} on your other device.` : 'Play here first.');
+}
+
+function openBrowser({ url, check }) {
+    // A browser may block the new tab, so there is a link too.
+    const link = Object.assign(document.createElement('a'), { href: url, target: '_blank' });
+    link.append(`Go on in the new tab, which should show ${check}.`);
+    element('status').replaceChildren(link);
+    link.click();
+}
+
+async function offerSignIns() {
+    const { providers = [] } = (await client.request('GET', '/v1/providers')).body;
+    const offers = providers.filter(({ browser }) => browser).map(({ id, title }) =>
+        button(`Sign in with ${title}`, () => welcome(client.signIn(id, openBrowser))));
+    element('account').append(button('Show a code', showLinkCode), ...offers);
+}
+
+client.onPlayer = showPlayer;
+showPlayer(client.player);
 element('start').onsubmit = play;
-await client.flush();
+element('link').onsubmit = (event) => {
+    event.preventDefault();
+    welcome(client.link(element('code').value));
+};
+await Promise.all([offerSignIns(), client.flush()]);
 await showBoard();

@@ -56,8 +56,28 @@ local function step()
     if outcome ~= "playing" then finish() end
 end
 
+local function welcome(reply)
+    status = reply.ok and "Welcome, " .. reply.body.name .. "." or reply.detail
+end
+
+local function show_link_code(reply)
+    status = reply.ok and "On your other device: --link " .. reply.body.code or "Play here first."
+end
+
+local function open_browser(begun)
+    status = "Go on in your browser, which should show " .. begun.check .. "."
+    love.system.openURL(begun.url)
+end
+
 function love.load(arguments)
-    client = runjudge.Client.new(SERVER, {name = arguments[1] or os.getenv("USER")})
+    client = runjudge.Client.new(SERVER)
+    if arguments[1] == "--link" then
+        client:link(arguments[2] or "", welcome)
+    elseif arguments[1] == "--sign-in" then
+        client:sign_in(arguments[2] or "", open_browser, welcome)
+    else
+        client.name = arguments[1] or os.getenv("USER")
+    end
     client:flush(show_board)
 end
 
@@ -75,6 +95,8 @@ function love.keypressed(key)
         client:ticket(manifest.id, play)
     elseif key == "w" and entries[1] then
         client:download(entries[1].run, watch)
+    elseif key == "l" then
+        client:link_code(show_link_code)
     elseif key == "p" and recorder then
         recorder.paused = not recorder.paused
     end
@@ -93,7 +115,7 @@ function love.draw()
         for _, part in ipairs(game.body) do draw_cell(part, 0.37, 0.83, 0.55) end
     end
     local lines = {
-        "Enter: play    Arrows: turn    P: pause", "W: watch the best run", "",
+        "Enter: play    Arrows: turn    P: pause", "W: watch the best run", "L: link another device", "",
         "Score: " .. (game and game:score() or 0), status, "",
     }
     for _, entry in ipairs(entries) do

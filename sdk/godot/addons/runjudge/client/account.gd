@@ -17,6 +17,8 @@ const SOON := 1.0
 const SIGN_IN_SECONDS := 600
 ## Begins the keys of the players whose tokens the server has refused.
 const REFUSED := "refused-"
+## Seconds for which such a token is kept.
+const REFUSED_SECONDS := 30 * 86400
 
 ## It is registered when first needed, unless [member guest] is true.
 var player_name: String
@@ -115,7 +117,7 @@ func cancel_sign_in() -> void:
 func sign_out() -> Reply:
 	var leaving := _current()
 	cancel_sign_in()
-	player_name = ""
+	_leave()
 	if not leaving:
 		return Reply.of(200, {})
 	_forget(leaving)
@@ -127,7 +129,7 @@ func erase() -> Reply:
 	var leaving := _current()
 	var reply := await _signed(HTTPClient.METHOD_DELETE, "/v1/players/me", null, leaving)
 	if leaving and reply.status == 204:
-		player_name = ""
+		_leave()
 		_forget(leaving)
 		for key in _queue.keys() + store.keys_from(Proofs.PREFIX):
 			if store.read(key).get("player") == leaving.id:
@@ -172,13 +174,12 @@ func _signed(method: HTTPClient.Method, path: String, body: Variant, signer: Dic
 func _check(known: Dictionary) -> void:
 	var reply := await _ask(HTTPClient.METHOD_GET, "/v1/players/me", null, known.token)
 	if reply.code == "unauthorized":
-		store.write(_refused_key(known.id), known)
+		store.write(_refused_key(known.id), known.merged({"since": int(Time.get_unix_time_from_system())}))
 		_forget(known)
 		await _revive()
 	elif reply.ok and reply.body.has("name") and reply.body.name != known.get("name"):
 		known.name = reply.body.name
-		if _stored_player().get("token") == known.token:
-			store.write("player", known)
+		_replace(known.token, known)
 
 
 func _refused_key(player_id: String) -> String:
@@ -193,14 +194,17 @@ func _revive() -> Reply:
 		if _current() or not refused.has_all(["id", "token"]):
 			continue
 		var reply := await _ask(HTTPClient.METHOD_GET, "/v1/players/me", null, refused.token)
-		if _current() or reply.code in ["unauthorized", "banned"]:
+		var age: float = Time.get_unix_time_from_system() - refused.get("since", 0)
+		if reply.code == "unauthorized" and age > REFUSED_SECONDS:
+			store.remove(key)
+		if _current() or not store.read(key) or reply.code in ["unauthorized", "banned"]:
 			continue
 		if not reply.ok:
 			return reply
-		if not reply.body.has_all(["id", "name"]):
+		var back := {"id": refused.id, "name": reply.body.get("name"), "token": refused.token}
+		if not reply.body.has_all(["id", "name"]) or not _replace("", back):
 			continue
-		player = refused.merged({"name": reply.body.name}, true)
-		store.write("player", player)
+		player = back
 		store.remove(key)
 		# Whoever had their name here meanwhile stood in for them.
 		for other in store.keys_from(REFUSED):
@@ -224,17 +228,33 @@ func _inherit(former: String) -> void:
 
 
 func _forget(leaving: Dictionary) -> void:
-	if _stored_player().get("token") == leaving.token:
-		_vacate(leaving)
+	_replace(leaving.token, {})
 	if player.get("token") == leaving.token:
 		player = {}
 		player_changed.emit(player)
 
 
-# Runs that name nobody, as those of 1.0.0, are the saved player's and not the next one's.
-func _vacate(leaving: Dictionary) -> void:
-	_queue.amend_named("", {"player": leaving.id})
-	store.remove("player")
+# Leaves nothing by which a player could come back unasked.
+func _leave() -> void:
+	player_name = ""
+	for key in store.keys_from(REFUSED):
+		store.remove(key)
+
+
+# The only way in which the saved player changes. False if their token is not the one expected,
+# which is "" for nobody and null for anybody.
+func _replace(expected: Variant, next: Dictionary) -> bool:
+	var held := store.lock()
+	var before := _stored_player()
+	var as_expected: bool = expected == null or expected == before.get("token", "")
+	if as_expected and before and before.id != next.get("id"):
+		# Runs that name nobody, as those of 1.0.0, are this player's and not the next one's.
+		_queue.amend_named("", {"player": before.id})
+		store.remove("player")
+	if as_expected and next:
+		store.write("player", next)
+	store.remove(held)
+	return as_expected
 
 
 # The player, who is registered if there is none.
@@ -261,7 +281,9 @@ func _create(wanted: String) -> Reply:
 		return doubt if doubt else Reply.of(200, player)
 	var reply := await _ask(HTTPClient.METHOD_POST, "/v1/players", {"name": wanted, "device": device})
 	var token: String = reply.body.get("token", "")
-	var first := _current()
+	var fresh := {"id": reply.body.get("id"), "name": reply.body.get("name"), "token": token}
+	var saved := token != "" and not player and _replace("", fresh)
+	var first := {} if saved else _current()
 	if first:
 		# Another process was quicker. Its player stays, and this one gives the name back.
 		if token:
@@ -273,20 +295,18 @@ func _create(wanted: String) -> Reply:
 		_queue.amend_named(wanted, {"name": ""})
 	elif reply.ok:
 		player_name = wanted
-	return await _adopt(reply, token, former)
+	return await _adopt(reply, token, former, saved)
 
 
 # Makes a reply's player this device's, with what they played here before.
-func _adopt(reply: Reply, token: String, former_name := "") -> Reply:
+func _adopt(reply: Reply, token: String, former_name := "", saved := false) -> Reply:
 	if not reply.ok:
 		return reply
 	if not token or not reply.body.has_all(["id", "name"]):
 		return Reply.problem("bad_reply", "The answer is not a runjudge server's.")
-	var before := _stored_player()
-	if before and before.id != reply.body.id:
-		_vacate(before)
 	player = {"id": reply.body.id, "name": reply.body.name, "token": token}
-	store.write("player", player)
+	if not saved:
+		_replace(null, player)
 	store.remove(_refused_key(player.id))
 	for former: String in reply.body.get("merged", []):
 		_inherit(former)

@@ -3,6 +3,9 @@ extends RefCounted
 
 const Json := preload("json.gd")
 
+## Seconds after which a lock counts as left behind by a process that died.
+const LOCK_SECONDS := 10
+
 var _folder: String
 var _unsaved := {}
 
@@ -55,6 +58,28 @@ func keys_from(prefix: String) -> PackedStringArray:
 			keys.append(key)
 	keys.sort()
 	return keys
+
+
+## A process has the lock if it writes a lock file and then finds no other. Gives the key to remove.
+func lock() -> String:
+	var held := _try_lock()
+	while not held:
+		OS.delay_msec(Time.get_ticks_usec() % 20)
+		held = _try_lock()
+	return held
+
+
+func _try_lock() -> String:
+	var now := int(Time.get_unix_time_from_system())
+	var own := "lock-%d-%d" % [now, OS.get_process_id()]
+	write(own, {})
+	for key in keys_from("lock-"):
+		if absi(now - key.get_slice("-", 1).to_int()) >= LOCK_SECONDS:
+			remove(key)
+		elif key != own:
+			remove(own)
+			return ""
+	return own
 
 
 func path_of(key: String) -> String:

@@ -35,6 +35,8 @@ func _ready() -> void:
 	_again.pressed.connect(_play)
 	(%Watch as Button).pressed.connect(_watch.bind(""))
 	(%Save as Button).pressed.connect(_save_clip)
+	(%Link as Button).pressed.connect(_show_link_code)
+	(%Link as Button).visible = not _runjudge.client.guest
 	# The engine has started the game by itself, with no seed. That one is not the run.
 	get_tree().unload_current_scene.call_deferred()
 	if _name_prompt.visible:
@@ -105,3 +107,8 @@ func _save_clip() -> void:
 	var error := _death_cam.save(folder)
 	var path := ProjectSettings.globalize_path(folder)
 	_leaderboard.say("Saved in " + path if error == OK else "Cannot save in %s: %s" % [path, error_string(error)])
+
+
+func _show_link_code() -> void:
+	var reply := await _runjudge.client.link_code()
+	_verdict.text = "Type %s on your other device." % reply.body.code if reply.ok else reply.detail
