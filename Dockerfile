@@ -1,4 +1,5 @@
-# `docker build --target browser` makes the image that can also verify web games.
+# `docker build --target browser` makes the image that can also verify web games, and
+# `--target godot` the one for Godot 4 games.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
@@ -29,6 +30,11 @@ USER root
 RUN apt-get update \
     && apt-get install -y --no-install-recommends chromium-headless-shell fonts-liberation \
     && rm -rf /var/lib/apt/lists/*
+USER 10001:10001
+
+FROM server AS godot
+USER root
+RUN /usr/share/runjudge/fetch-godot /opt/godot && ln -s /opt/godot/godot /usr/local/bin/godot
 USER 10001:10001
 
 # The last stage is the default.

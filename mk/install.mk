@@ -9,6 +9,7 @@ install: $(PROGRAM)
 	install -D -m 644 common/core.h '$(ROOT)/include/runjudge/core.h'
 	install -D -m 644 packaging/runjudge.1 '$(ROOT)/share/man/man1/runjudge.1'
 	install -D -m 644 -t '$(ROOT)/share/doc/runjudge' docs/*.md packaging/nginx.conf
+	install -D -m 755 scripts/fetch-godot '$(ROOT)/share/runjudge/fetch-godot'
 	install -D -m 644 packaging/runjudge.sysusers '$(ROOT)/lib/sysusers.d/runjudge.conf'
 	sed 's|/usr/bin/runjudge|$(PREFIX)/bin/runjudge|' packaging/runjudge.service \
 		>$(BUILD)/runjudge.service
@@ -17,7 +18,8 @@ install: $(PROGRAM)
 
 uninstall:
 	cd '$(ROOT)' && rm -rf bin/runjudge include/runjudge share/man/man1/runjudge.1 \
-		share/doc/runjudge lib/sysusers.d/runjudge.conf lib/systemd/system/runjudge.service
+		share/doc/runjudge share/runjudge lib/sysusers.d/runjudge.conf \
+		lib/systemd/system/runjudge.service
 
 deb: $(PROGRAM)
 	@rm -rf $(BUILD)/deb

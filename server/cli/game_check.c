@@ -86,6 +86,7 @@ static rj_status read_options(const rj_call *call, rj_check *check, rj_error *er
     *check = (rj_check){.random_runs = (uint32_t)runs,
                         .frames = (uint32_t)frames,
                         .search_runs = (uint32_t)search,
+                        .search_is_default = !rj_call_option(call, "search"),
                         .seed = (uint64_t)seed,
                         .tell = tell};
     return status == RJ_OK ? read_firefox(call, &check->firefox, error) : status;
@@ -216,7 +217,7 @@ const rj_command rj_command_game_check = {
         (const rj_option[]){RJ_OPTION_GAME,
                             {"runs", "N", "how many random runs to play (default: 4; web: 2)"},
                             {"frames", "N", "frames in each (default: 1200; web: 600)"},
-                            {"search", "N", "tries at a run that scores (default: 100)"},
+                            {"search", "N", "tries at a run that scores (default: 100; godot: 8)"},
                             {"seed", "N", "another number makes other runs (default: 1)"},
                             {"firefox", "WHEN", "play a web game there too: auto, on, off or only"},
                             {"json", NULL, "print a line of JSON for each version"},

@@ -45,7 +45,7 @@ def play_job(project, job, home, godot=GODOT, timeout=PATIENCE):
         env=environment({"HOME": home, "XDG_DATA_HOME": home}), capture_output=True, text=True,
         timeout=timeout)
     assert "RESULT " in done.stdout and "SCRIPT ERROR" not in done.stderr, done.stdout + done.stderr
-    return done.stdout
+    return done.stderr + done.stdout
 
 
 def result_in(printed):

@@ -194,7 +194,10 @@ def test_a_missing_add_on_or_engine_is_explained(project, runjudge, tmp_path):
 def test_expressions_are_read_after_each_tick(project, runjudge, tmp_path, section, result):
     runjudge("game", "init", project)
     change_manifest(project, godot={**section, "mouse": False})
-    got = result_in(play_job(project, job_of({"seed": 1, "inputs": "20:0"}), tmp_path))
+    printed = play_job(project, job_of({"seed": 1, "inputs": "20:0"}), tmp_path)
+    got = result_in(printed)
+    unread = ["score", "over"] if "Absent" in section["score"] else []
+    assert re.findall(r"`godot\.(\w+)` could never be read", printed) == unread
     assert (got["outcome"], got["score"], got["frames"]) == result
 
 
@@ -258,11 +261,12 @@ def test_check_names_the_line_and_the_property(project, runjudge, tmp_path):
         "var finger: InputEventScreenTouch\n"
         "var place := DisplayServer.mouse_get_position()\n"))
     (project / "gun.tscn").write_text(BUILT_IN_SCRIPT)
-    runjudge("game", "init", project, "--score", "ticks")
+    runjudge("game", "init", project)
     change_manifest(project, buttons=["right", "gas"])
     done = runjudge("game", "check", project, "--godot", GODOT, "--runs", 1, "--frames", 6,
                     "--search", 0, "--json", env=home_in(tmp_path), status=1).json
-    *lines, dead = done["warnings"]
+    *lines, no_score, dead = done["warnings"]
+    assert no_score.endswith("every run scores 0")
     assert dead.endswith("during a run: go left")
     assert [warning.split("` ")[0] for warning in lines] == [
         "gun.tscn:5: `get_global_mouse_position", "main.gd:10: `randomize",

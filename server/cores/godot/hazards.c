@@ -1,8 +1,10 @@
 #include "server/cores/godot/hazards.h"
 
+#include "server/cores/godot/manifest.h"
 #include "server/cores/godot/project.h"
 #include "server/cores/godot/sources.h"
 #include "server/cores/protocol.h"
+#include "server/formats/document.h"
 
 #include <fnmatch.h>
 #include <regex.h>
@@ -12,7 +14,8 @@
 #define EXCUSE "runjudge: ignore"
 
 enum {
-    MOST_TOLD = 5 /* of one hazard. The rest are counted */
+    MOST_TOLD = 5,   /* of one hazard. The rest are counted */
+    SEARCH_RUNS = 8, /* each takes a second or more */
 };
 
 typedef struct {
@@ -37,7 +40,7 @@ static const hazard hazards[] = {
      "counts from before the run. Count ticks in a variable", IN_CODE},
     {"\\b(Thread\\.new|WorkerThreadPool|load_threaded_get_status)\\b",
      "ends on another tick on each machine. Wait for it within one tick", IN_CODE},
-    {"\\b(get_(global_|local_)?mouse_position|(get_|set_)?mouse_mode)\\b",
+    {"\\b(get_(global_|local_)?mouse_position|(get_|set_)?mouse_mode|frame_(pre|post)_draw)\\b",
      "is recorded only in a .gd file. Save this built-in script as one", IN_SCENES},
     {"\\bfunc (get_(global_|local_)?mouse_position)\\(",
      "is the engine's name too, whose calls then get the system's mouse and not the recorded one. "
@@ -64,8 +67,8 @@ static const hazard hazards[] = {
      "is always false during a run if the node has a script or the variable has a type. Follow "
      "screen_entered and screen_exited",
      IN_CODE},
-    {"\\b(get_playback_position|frame_post_draw|frame_pre_draw)\\b",
-     "follows the sound or the picture, which the server has not. Use a Timer", IN_CODE},
+    {"\\b(get_playback_position)\\b", "follows the sound, which the server has not. Use a Timer",
+     IN_CODE},
     {"(\\w*([Aa]udio|[Ss]ound|[Ss]fx|SFX|[Mm]usic)\\w*)\\.finished\\b",
      "ends in real time, so its `finished` comes on another tick on the server. Use a Timer",
      IN_CODE},
@@ -87,6 +90,7 @@ typedef struct {
     rj_check *check;
     regex_t patterns[RJ_COUNT(hazards)];
     unsigned found[RJ_COUNT(hazards)];
+    bool reports_score;
 } search;
 
 static void warn(rj_check *check, char *finding)
@@ -99,6 +103,7 @@ static void warn(rj_check *check, char *finding)
 static void search_line(const rj_godot_line *line, void *context)
 {
     search *s = context;
+    s->reports_score |= strstr(line->code, RJ_GODOT_AUTOLOAD ".score") != NULL;
     for (size_t i = 0; i < RJ_COUNT(hazards) && !strstr(line->text, EXCUSE); i++) {
         bool in_quotes = hazards[i].where == IN_QUOTES_TOO;
         if (hazards[i].where == IN_SCENES && fnmatch("*.tscn", line->file, 0) != 0)
@@ -127,6 +132,15 @@ static void count_the_rest(const search *s)
              "` if it cannot change the game",
              untold);
     if (untold > 0)
+        warn(s->check, finding);
+}
+
+static void warn_of_missing_score(const search *s)
+{
+    const json_t *score = rj_field(rj_field(s->check->game->manifest, "godot"), "score");
+    char finding[] = "`godot.score` is empty and no script calls " RJ_GODOT_AUTOLOAD
+                     ".score(), so every run scores 0";
+    if (json_string_length(score) == 0 && !s->reports_score)
         warn(s->check, finding);
 }
 
@@ -161,12 +175,15 @@ rj_status rj_godot_warn_of_hazards(rj_check *check, rj_error *error)
 {
     search s = {.check = check};
     size_t compiled = 0;
+    if (check->search_is_default)
+        check->search_runs = SEARCH_RUNS;
     while (compiled < RJ_COUNT(hazards) &&
            regcomp(&s.patterns[compiled], hazards[compiled].pattern, REG_EXTENDED) == 0)
         compiled++;
     if (compiled == RJ_COUNT(hazards)) {
         rj_godot_each_line(check->game->folder, search_line, &s);
         count_the_rest(&s);
+        warn_of_missing_score(&s);
     }
     for (size_t i = 0; i < compiled; i++)
         regfree(&s.patterns[i]);

@@ -1,7 +1,7 @@
 @tool
 extends EditorExportPlugin
 ## Puts into an export what its recording needs: game.json and the add-on, whatever the preset leaves
-## out, and the scripts with their mouse calls redirected, since it keeps no source to do that in.
+## out, and the scripts with their calls redirected, since it keeps no source to do that in.
 
 const Launch := preload("harness/launch.gd")
 const Redirect := preload("harness/redirect.gd")

@@ -13,6 +13,7 @@ const Recorder := preload("replay/recorder.gd")
 const Reply := preload("client/reply.gd")
 const Verifier := preload("replay/verifier.gd")
 
+const Drawing := preload("harness/drawing.gd")
 const Gate := preload("harness/gate.gd")
 const Job := preload("harness/job.gd")
 const Launch := preload("harness/launch.gd")
@@ -43,8 +44,9 @@ var board: String
 var start := Recorder.default_start(manifest)
 ## The player's last run, which [method watch_replay] takes.
 var last_replay := {}
-## The game's own calls about the mouse are redirected to this.
+## The game's own calls about the mouse and the picture are redirected to these.
 var mouse := Mouse.new(_recorded_mouse)
+var drawing := Drawing.new()
 
 var _redirect: Redirect
 var _layout: Layout
@@ -73,7 +75,7 @@ func _enter_tree() -> void:
 		_redirect = Redirect.new()
 		_redirect.reload_scripts()
 		_layout = Layout.new(manifest)
-		_stage = Stage.new(self, manifest.godot.get("scene", ""), mouse)
+		_stage = Stage.new(self, manifest.godot.get("scene", ""), mouse, drawing)
 		_gate = Gate.new()
 		_gate.between_ticks.connect(_stage.note_lasting_nodes, CONNECT_ONE_SHOT)
 		add_child(_gate)

@@ -57,6 +57,9 @@ func _ready():
 	get_tree().create_timer(0.2).timeout.connect(func(): say("timer, chance %d" % randi()))
 	if not Runjudge.is_replaying():
 		Runjudge.run_ended.connect(watch_from_the_menu.unbind(2))
+	for _picture in 15:
+		await RenderingServer.frame_post_draw
+	say("drawn")
 
 
 func _on_target_input(_viewport, event, _shape):

@@ -14,6 +14,7 @@ var _score: Expression
 var _over: Expression
 var _won: Expression
 var _stats := {}
+var _unread := {}  # from each expression that has not yet given a value to its field
 var _has_been_playing := false
 
 
@@ -45,12 +46,21 @@ func read(scene: Node) -> void:
 	Engine.print_error_messages = prints_errors
 
 
+## Warns of each expression that has failed on every tick, which is how a misspelt name shows.
+func warn_of_unread() -> void:
+	for expression: Expression in _unread:
+		if expression.has_execute_failed():
+			var why := expression.get_error_text()
+			push_warning("runjudge: game.json: `godot.%s` could never be read: %s" % [_unread[expression], why])
+
+
 func _parse(field: String, text: String) -> Expression:
 	if text.strip_edges().is_empty():
 		return null
 	var expression := Expression.new()
 	var names := _autoloads.map(func(autoload: Node) -> String: return autoload.name)
 	if expression.parse(text, names) == OK:
+		_unread[expression] = field
 		return expression
 	problem = "game.json: `godot.%s`: %s" % [field, expression.get_error_text()]
 	return null
@@ -60,7 +70,10 @@ func _value_of(expression: Expression, scene: Node) -> Variant:
 	if not expression:
 		return null
 	var value: Variant = expression.execute(_autoloads, scene, false)
-	return null if expression.has_execute_failed() else value
+	if expression.has_execute_failed():
+		return null
+	_unread.erase(expression)
+	return value
 
 
 static func _whole(value: Variant, otherwise: int) -> int:

@@ -1,7 +1,7 @@
 extends RefCounted
-## Has the game's scripts ask mouse.gd about the mouse, in place of the system. No script can
-## override those calls, so their text is changed: in memory, or on its way into an export. The
-## files and the lines' numbers stay as they are.
+## Has the game's scripts ask mouse.gd and drawing.gd, in place of the system and the renderer. No
+## script can override those calls, so their text is changed: in memory, or on its way into an export.
+## The files and the lines' numbers stay as they are.
 
 const ADD_ON := "res://addons/runjudge"
 const METHODS := {
@@ -9,6 +9,7 @@ const METHODS := {
 	"get_global_mouse_position": "in_canvas",
 	"get_local_mouse_position": "in_item",
 }
+const TELLING_WORDS: Array[String] = ["mouse_position", "mouse_mode", "frame_pre_draw", "frame_post_draw"]
 const CALL := r"""(?x)
 	(?(DEFINE)
 		(?<text> "{3} [\s\S]*? "{3} | " (?:\\.|[^"\\\n])*+ " | ' (?:\\.|[^'\\\n])*+ ')
@@ -20,6 +21,7 @@ const CALL := r"""(?x)
 	(?: (?&text) | \# .* | \b func \s+ \w+ ) (*SKIP)(*FAIL)
 	| (?<![\w.)\]]) (?:
 		Input (?= (?&gap) \. (?&gap) (?:[gs]et_)? mouse_mode \b)
+		| (?<renderer> RenderingServer) (?= (?&gap) \. (?&gap) frame_ (?:pre|post) _draw \b)
 		| (?: (?<asked> (?&first) (?: \h*+ (?&brackets) | (?&gap) \. (?&gap) \w++ )*? )
 			(?<before_dot> (?&gap)) \. (?<after_dot> (?&gap)) )?
 			(?<method> get_ (?:global_|local_)? mouse_position ) \h*+ \( (?<inside> (?&gap)) \)
@@ -63,7 +65,7 @@ func _read_scripts(folder: String, written: Dictionary) -> void:
 	for file in DirAccess.get_files_at(folder):
 		var path := folder.path_join(file)
 		var source := FileAccess.get_file_as_string(path) if file.ends_with(".gd") else ""
-		if source.contains("mouse_position") or source.contains("mouse_mode"):
+		if TELLING_WORDS.any(func(word: String) -> bool: return source.contains(word)):
 			written[path] = source
 	for inner in DirAccess.get_directories_at(folder):
 		if not inner.begins_with("."):
@@ -78,7 +80,8 @@ func _redirected(source: String) -> String:
 		var asked := found.get_string("asked")
 		if method in _own_methods and not asked.ends_with("get_viewport()"):
 			continue
-		result += source.substr(done, found.get_start() - done) + "Runjudge.mouse"
+		result += source.substr(done, found.get_start() - done)
+		result += "Runjudge.drawing" if found.get_string("renderer") else "Runjudge.mouse"
 		done = found.get_end()
 		if method:
 			var gaps := found.get_string("before_dot") + found.get_string("after_dot") + found.get_string("inside")

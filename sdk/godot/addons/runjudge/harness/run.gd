@@ -52,6 +52,7 @@ func _init(layout: Layout, gate: Gate, stage: Stage) -> void:
 ## Does all that needs neither the seed nor the start values. Await it, and then call [method play].
 func prepare() -> void:
 	_gate.close()
+	_stage.drawing.follows_ticks = true
 	_gate.intercepted.connect(feed.note_disturbance)
 	bindings.take()
 	for action in InputMap.get_actions():
@@ -83,6 +84,7 @@ func play(seed_value: int, next_lanes: Callable) -> void:
 			break
 		# What sound and particles draw differs between machines. This keeps it within one tick.
 		seed(_dice.randi())
+		_stage.drawing.tick()
 		_sight.look()
 		_hover.before_events()
 		feed.send(lanes)
@@ -96,6 +98,8 @@ func play(seed_value: int, next_lanes: Callable) -> void:
 func end() -> void:
 	if not has_ended:
 		has_ended = true
+		if readings:
+			readings.warn_of_unread()
 		ended.emit()
 
 
@@ -103,6 +107,7 @@ func give_back_input() -> void:
 	feed.release()
 	bindings.give_back()
 	_hover.end()
+	_stage.drawing.follows_ticks = false
 	_gate.open()
 	_gate.intercepted.disconnect(feed.note_disturbance)
 	if _gate.get_tree().node_added.is_connected(_adopt):

@@ -1,6 +1,7 @@
 extends RefCounted
 ## Makes the tree as it is on the server when a run begins, whatever was played before.
 
+const Drawing := preload("drawing.gd")
 const Focus := preload("focus.gd")
 const Mouse := preload("mouse.gd")
 const State := preload("state.gd")
@@ -10,6 +11,7 @@ var autoloads: Array[Node] = []
 ## A run is the whole game, unless the manifest names the scene of one.
 var is_whole_game: bool
 var mouse: Mouse
+var drawing: Drawing
 
 var _tree: SceneTree
 var _first_mouse_mode := Input.MOUSE_MODE_VISIBLE
@@ -20,9 +22,10 @@ var _scene_references: Array[Array] = []  # an autoload, its variable, and a pat
 
 
 ## Call it as the add-on enters the tree, when no node is ready yet.
-func _init(add_on: Node, scene_path: String, add_on_mouse: Mouse) -> void:
+func _init(add_on: Node, scene_path: String, add_on_mouse: Mouse, add_on_drawing: Drawing) -> void:
 	_tree = add_on.get_tree()
 	mouse = add_on_mouse
+	drawing = add_on_drawing
 	add_on.ready.connect(func() -> void: _first_mouse_mode = mouse.mouse_mode)
 	# Else a thread builds the navigation map, and the tick on which it is done is a matter of luck.
 	ProjectSettings.set_setting("navigation/world/map_use_async_iterations", false)
