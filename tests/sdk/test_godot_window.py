@@ -225,7 +225,7 @@ def test_an_exported_game_sees_the_same_in_play_in_watching_and_on_the_server(wi
         "physics step 0.00833333333333", "process step 0.00833333333333", "steps behind 0"]
     assert ticks["jump in physics"] == ticks["jump in process"] == ticks["jump held true"]
     assert {"stick -0.5", "mouse (120.0, 95.0)", "entered", "tween"} <= set(ticks)
-    assert ticks["way 1"] == [2] and ticks["drawn"] == [14] and "mouse mode 1" in ticks
+    assert ticks["way 1"] == [2] and ticks["pictures ahead 1"] == [0] and "mouse mode 1" in ticks
     assert ticks["aim at (31.0, 96.0)"] == [tick - 1 for tick in ticks["aim held true"]]
     assert ticks["clicked"][0] == 32 and "mouse (110.0, 90.0)" in ticks  # the finger
     assert "unlisted key held true" not in ticks

@@ -4,6 +4,7 @@ extends Node2D
 var tick := 0
 var steps := 0
 var lines := 0
+var pictures := 0
 var eye := VisibleOnScreenNotifier2D.new()
 var body := RigidBody2D.new()
 var target := Area2D.new()
@@ -57,9 +58,12 @@ func _ready():
 	get_tree().create_timer(0.2).timeout.connect(func(): say("timer, chance %d" % randi()))
 	if not Runjudge.is_replaying():
 		Runjudge.run_ended.connect(watch_from_the_menu.unbind(2))
-	for _picture in 15:
-		await RenderingServer.frame_post_draw
-	say("drawn")
+	RenderingServer.frame_post_draw.connect(_on_drawn)
+
+
+func _on_drawn():
+	pictures += 1
+	note("pictures ahead", pictures - tick)
 
 
 func _on_target_input(_viewport, event, _shape):
