@@ -117,7 +117,7 @@ function Providers({ providers, identities, back, changed }) {
       name: "Service",
       cell: ({ provider }) => providers.find(({ id }) => id === provider)?.title ?? provider,
     },
-    { name: "Account", class: "text muted", cell: ({ subject }) => subject },
+    { name: "Account", class: "wraps muted", cell: ({ subject }) => subject },
     {
       name: "Remove",
       class: "narrow end",

@@ -1,5 +1,6 @@
 // The ways of signing this browser in, and of adding a provider to its player.
 import { api, ApiError } from "../lib/api.js";
+import { capitalised } from "../lib/format.js";
 import { identity } from "../lib/identity.js";
 import { recall, remember } from "../lib/storage.js";
 
@@ -38,8 +39,11 @@ export async function ask(url, options) {
   } catch (error) {
     if (!(error instanceof ApiError && ["unauthorized", "conflict"].includes(error.code ?? "")))
       throw error;
-    const detail = error.detail ?? "";
-    error.message = `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.`;
+    const detail = error.detail?.replace(
+      " (access_denied)",
+      ": that was cancelled or refused there",
+    );
+    error.message = `${capitalised(detail ?? "")}.`;
     error.technical = undefined;
     throw error;
   }

@@ -1,7 +1,7 @@
 // Everything under /admin: signing in, and which address shows what.
-import { useAction, useChanges } from "../lib/hooks.js";
+import { useAction, useChanges, useWidth } from "../lib/hooks.js";
 import { Heading, NavLink, NotFound, Problem, submitted } from "../lib/parts.js";
-import { html } from "../lib/ui.js";
+import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { AuditPage } from "./audit.js";
 import { BoardSettingsPage, LevelSettingsPage } from "./board-settings.js";
 import { BoardsPage } from "./boards.js";
@@ -24,9 +24,16 @@ import { WebhookPage, WebhooksPage } from "./webhooks.js";
 import { WordsPage } from "./words.js";
 
 /**
- * `roles` are those that see a section beside the owner.
- * @type {{name: string, title?: string, list?: unknown, one?: unknown, roles?: string[]}[]}
+ * @typedef {object} Section
+ * @property {string} name
+ * @property {string} [title] of its tab
+ * @property {string} [under] the section whose tab stands for it, if it has none
+ * @property {unknown} [list]
+ * @property {unknown} [one]
+ * @property {string[]} [roles] those that see it beside the owner
  */
+
+/** @type {Section[]} */
 const SECTIONS = [
   { name: "", title: "Queue", list: QueuePage, roles: ["moderator"] },
   { name: "runs", title: "Runs", list: RunsPage, one: AdminRunPage, roles: ["moderator"] },
@@ -38,16 +45,10 @@ const SECTIONS = [
     roles: ["moderator"],
   },
   { name: "boards", title: "Boards", list: BoardsPage, one: BoardSettingsPage },
-  { name: "levels", one: LevelSettingsPage },
+  { name: "levels", under: "boards", one: LevelSettingsPage },
   { name: "games", title: "Games", list: GamesPage, roles: ["publisher"] },
   { name: "releases", title: "Release", list: ReleasePage, one: ReleasePage, roles: ["publisher"] },
-  { name: "drafts", one: DraftPage, roles: ["publisher"] },
-  {
-    name: "rejections",
-    title: "Rejections",
-    list: RejectionsPage,
-    roles: ["moderator", "publisher"],
-  },
+  { name: "drafts", under: "games", one: DraftPage, roles: ["publisher"] },
   {
     name: "reverify",
     title: "Reverify",
@@ -56,13 +57,19 @@ const SECTIONS = [
     roles: ["publisher"],
   },
   { name: "jobs", title: "Jobs", list: JobsPage, roles: ["publisher"] },
+  {
+    name: "rejections",
+    title: "Rejections",
+    list: RejectionsPage,
+    roles: ["moderator", "publisher"],
+  },
   { name: "site", title: "Site", list: SitePage },
   { name: "webhooks", title: "Webhooks", list: WebhooksPage, one: WebhookPage },
   { name: "providers", title: "Sign-in", list: ProvidersPage, one: ProviderPage },
   { name: "keys", title: "Keys", list: KeysPage },
-  { name: "words", list: WordsPage, roles: ["moderator"] },
+  { name: "words", under: "players", list: WordsPage, roles: ["moderator"] },
   { name: "audit", title: "Audit log", list: AuditPage, roles: ["moderator"] },
-  { name: "compare", one: ComparePage, roles: ["moderator"] },
+  { name: "compare", under: "runs", one: ComparePage, roles: ["moderator"] },
 ];
 
 function SignIn() {
@@ -92,6 +99,34 @@ function NotYours() {
     </p>`;
 }
 
+/** @param {{sections: Section[], current?: string}} props */
+function Tabs({ sections, current }) {
+  const strip = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(
+    () =>
+      strip.current
+        ?.querySelector("[aria-current]")
+        ?.scrollIntoView({ block: "nearest", inline: "center" }),
+    [current, useWidth(strip)],
+  );
+  return html`<div class="admin-bar">
+    <nav class="tabs" aria-label="Admin" ref=${strip}>
+      ${sections
+        .filter(({ title }) => title)
+        .map(
+          ({ name, title }) =>
+            html`<${NavLink} href="/admin${name && "/"}${name}" current=${name === current}
+              >${title}<//
+            >`,
+        )}
+    </nav>
+    <p class="fine signed-in">
+      <bdi>${session.key?.name}</bdi> ·
+      <button class="link" onClick=${() => session.signOut()}>Sign out</button>
+    </p>
+  </div>`;
+}
+
 /** @param {{segments: string[], query: import("../lib/types.js").Query}} props */
 export function AdminPages({ segments: [name = "", id], query }) {
   useChanges(session);
@@ -105,18 +140,7 @@ export function AdminPages({ segments: [name = "", id], query }) {
     ? SECTIONS.find((section) => section.name === name)
     : (open[0] ?? SECTIONS[0]);
   const page = section && !open.includes(section) ? NotYours : id ? section?.one : section?.list;
-  return html`<nav class="tabs" aria-label="Admin">
-      ${open
-        .filter(({ title }) => title)
-        .map(
-          (tab) =>
-            html`<${NavLink} href="/admin${tab.name && "/"}${tab.name}" current=${tab === section}
-              >${tab.title}<//
-            >`,
-        )}
-      <span class="fine signed-in"><bdi>${session.key?.name}</bdi></span>
-      <button class="link" onClick=${() => session.signOut()}>Sign out</button>
-    </nav>
+  return html`<${Tabs} sections=${open} current=${section?.under ?? section?.name} />
     ${name !== "games" && session.has("publisher") && html`<${GameTroubles} section=${name} />`}
     <${page ?? NotFound} id=${id} query=${query} />`;
 }

@@ -1,7 +1,7 @@
 // The settings of one board, or of all the levels of an id. Only what was changed is sent.
 import { ApiError, loadBoardPage, orNothing, send } from "../lib/api.js";
 import { Confirm } from "../lib/confirm.js";
-import { counted, words } from "../lib/format.js";
+import { capitalised, counted, words } from "../lib/format.js";
 import { useAction, useLoad } from "../lib/hooks.js";
 import { Await, Heading, NotFound, Problem, submitted } from "../lib/parts.js";
 import { navigate, path } from "../lib/router.js";
@@ -26,7 +26,7 @@ function Setting({ field, board }) {
     setText(event.currentTarget.value);
   const unset = hint && `default: ${hint}`;
   return html`<label>
-    ${label}
+    ${capitalised(label)}
     ${
       choices
         ? html`<select name=${name} value=${text} onInput=${input}>

@@ -59,7 +59,10 @@ export function BoardsPage({ query }) {
         values=${[...new Set(games.map(({ id }) => id))]}
         query=${query}
       />
-      <form class="row" onSubmit=${submitted(({ id }) => action.run(() => beginBoard(id.trim())))}>
+      <form
+        class="row search"
+        onSubmit=${submitted(({ id }) => action.run(() => beginBoard(id.trim())))}
+      >
         <input name="id" required aria-label="Id of a new board" placeholder="new-board-id" />
         <button>New board</button>
       </form>
@@ -69,7 +72,13 @@ export function BoardsPage({ query }) {
     ${report && html`<${ReloadReport} ...${report} />`}
     <${Await} for=${page}>
       ${(/** @type {{boards: Board[], next: string | null}} */ { boards, next }) =>
-        html`<${Table} name="Boards" columns=${COLUMNS} rows=${boards} empty="No boards yet." />
+        html`<${Table}
+            name="Boards"
+            stacks
+            columns=${COLUMNS}
+            rows=${boards}
+            empty="No boards yet."
+          />
           <${Pager} query=${query} next=${next} />`}
     <//>`;
 }

@@ -74,7 +74,7 @@ export function GamesPage() {
     { name: "From", class: "wide-only", cell: ({ source }) => words(source) },
     {
       name: "State",
-      class: "text",
+      class: "wraps",
       cell: (game) =>
         html`<span class="tag" data-tone=${inTrouble(game) ? "bad" : "good"}>${game.state}</span>
           ${" "}${game.detail}`,
@@ -89,7 +89,7 @@ export function GamesPage() {
   /** @param {Listing} listing */
   const show = ({ games, boards_behind: boards }) =>
     html`<${BoardsBehind} boards=${boards} />
-      <${Table} name="Games" columns=${columns} rows=${games} empty="No games yet." />`;
+      <${Table} name="Games" stacks columns=${columns} rows=${games} empty="No games yet." />`;
   return html`<${Heading} title="Games" />
     ${!publishing.progress && html`<${DropZone} />`}
     <${PublishingReport} />

@@ -102,7 +102,7 @@ function columns(job, { games, boards }) {
     },
     ...(job.game ? [{ name: "Board", cell: boardOf }] : []),
     { name: "Before", class: "text", cell: (change) => state(change, change.before) },
-    { name: "After", class: "text", cell: (change) => state(change, change.after) },
+    { name: "After", class: "text after", cell: (change) => state(change, change.after) },
     { name: "Effect", class: "text", cell: effect },
   ];
 }

@@ -32,7 +32,7 @@ export function KeysPage() {
   };
   /** @type {import("../lib/parts.js").Column<Key>[]} */
   const columns = [
-    { name: "Name", class: "text", cell: ({ name }) => html`<bdi>${name}</bdi>` },
+    { name: "Name", class: "wraps", cell: ({ name }) => html`<bdi>${name}</bdi>` },
     { name: "Role", cell: ({ role }) => role },
     { name: "Since", class: "wide-only muted", cell: (key) => date(key.created_at) },
     {

@@ -29,13 +29,18 @@ export const RUN_COLUMNS = [
     cell: (run) =>
       html`<a href=${path`/admin/runs/${run.id}`}><${When} time=${run.submitted_at} /></a>`,
   },
-  { name: "Player", cell: (run) => html`<${PlayerLink} player=${run.player} under="/admin" />` },
+  {
+    name: "Player",
+    class: "line",
+    cell: (run) => html`<${PlayerLink} player=${run.player} under="/admin" />`,
+  },
   {
     name: "Why",
-    cell: (run) => html`<${Flags} flags=${run.flags ?? []} />${run.code && words(run.code)}`,
+    cell: ({ flags, code }) =>
+      (flags.length > 0 || code) && html`<${Flags} flags=${flags} />${code && words(code)}`,
   },
   { name: "Status", cell: (run) => html`<${Status} status=${run.status} />` },
-  { name: "Board", class: "wide-only", cell: (run) => run.board },
+  { name: "Board", cell: (run) => run.board },
   { name: "Result", class: "figure strong", cell: (run) => run.value_text ?? "–" },
 ];
 

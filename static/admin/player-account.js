@@ -100,7 +100,7 @@ export function PlayerAccount({ player, changed }) {
   /** @type {import("../lib/parts.js").Column<Identity>[]} */
   const columns = [
     { name: "Provider", cell: ({ provider }) => provider },
-    { name: "Account", class: "text", cell: ({ subject }) => subject },
+    { name: "Account", class: "wraps", cell: ({ subject }) => subject },
     { name: "Added", class: "wide-only muted", cell: (account) => date(account.added_at) },
     {
       name: "Remove",

@@ -69,7 +69,7 @@ export function PlayerRecordPage({ id, query }) {
             ["Kind", player.guest ? "guest" : "registered"],
             ["Since", player.created_at && date(player.created_at)],
             ["External id", player.external_id],
-            ["Id", player.id],
+            ["Id", html`<code>${player.id}</code>`],
           ]}
         />
       </div>

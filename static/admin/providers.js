@@ -1,5 +1,6 @@
 // The services that players sign in with.
 import { Confirm } from "../lib/confirm.js";
+import { capitalised, words } from "../lib/format.js";
 import { useAction, useLoad } from "../lib/hooks.js";
 import { Await, Heading, NotFound, Problem, submitted, Table } from "../lib/parts.js";
 import { navigate, path } from "../lib/router.js";
@@ -39,7 +40,11 @@ const COLUMNS = [
     cell: ({ id, title }) => html`<a href=${path`/admin/providers/${id}`}>${title}</a>`,
   },
   { name: "Type", cell: ({ type }) => type },
-  { name: "Redirect URI", class: "text mono", cell: (provider) => provider.redirect_uri },
+  {
+    name: "Redirect URI",
+    class: "text",
+    cell: (provider) => html`<code>${provider.redirect_uri}</code>`,
+  },
 ];
 
 /** @param {{type: string, stored?: Provider}} props */
@@ -62,7 +67,7 @@ function Form({ type, stored }) {
   }
   const field = (/** @type {string} */ name) =>
     html`<label>
-      ${name}
+      ${capitalised(words(name)).replace(/\b(api|url)\b/i, (short) => short.toUpperCase())}
       <input
         name=${name}
         type=${SECRETS.includes(name) ? "password" : "text"}
@@ -78,7 +83,7 @@ function Form({ type, stored }) {
     onSubmit=${submitted((typed) => saving.run(() => save(typed)))}
   >
     <div class="settings">
-      ${!stored && html`<label>id <input value=${id} onInput=${changeId} required /></label>`}
+      ${!stored && html`<label>Id <input value=${id} onInput=${changeId} required /></label>`}
       ${TYPES.get(type)?.fields.map(field)}
     </div>
     ${
@@ -108,6 +113,7 @@ export function ProvidersPage({ query: { add = "" } }) {
       ${(/** @type {Provider[]} */ providers) =>
         html`<${Table}
           name="Providers"
+          stacks
           columns=${COLUMNS}
           rows=${providers}
           empty="Add a service, and players can sign in with it on any device."

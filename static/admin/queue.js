@@ -87,6 +87,7 @@ function Worklist({ runs, reload }) {
   return html`<div ref=${box} class="worklist">
       <${Table}
         name="Queue"
+        stacks
         columns=${[chooser, ...RUN_COLUMNS]}
         rows=${runs}
         current=${(/** @type {AdminRun} */ row) => row === run}
@@ -138,7 +139,7 @@ export function RunList({ filters, query, stamp }) {
   usePolling(page, Boolean(page.value?.runs.some(({ status }) => status === "pending")));
   return html`<${Await} for=${page}>
     ${(/** @type {Runs} */ { runs, next }) =>
-      html`<${Table} name="Runs" columns=${RUN_COLUMNS} rows=${runs} empty="No such runs." />
+      html`<${Table} name="Runs" stacks columns=${RUN_COLUMNS} rows=${runs} empty="No such runs." />
         <${Pager} query=${query} next=${next} />`}
   <//>`;
 }

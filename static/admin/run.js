@@ -30,19 +30,18 @@ const flagFrame = (flag) => flag.frame ?? flag.stretches?.[0]?.from;
 function FlagList({ run }) {
   return run.flags.map((flag) => {
     const frame = flagFrame(flag);
-    return html`<p class="note warn">
-      <b>${flag.code}:</b> <${Prose} text=${flag.detail} />.
-      ${
-        frame != null &&
-        html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a> `
-      }
-      ${
-        flag.of &&
-        html`<a href=${path`/admin/compare/${run.id}`}>
-          See it beside the original (${counted(flag.stretches?.length ?? 0, "matching part")})
-        </a>`
-      }
-    </p>`;
+    return html`<div class="note warn">
+      <p><b>${flag.code}:</b> <${Prose} text=${flag.detail} />.</p>
+      <p class="row links">
+        ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a>`}
+        ${
+          flag.of &&
+          html`<a href=${path`/admin/compare/${run.id}`}>
+            See it beside the original (${counted(flag.stretches?.length ?? 0, "matching part")})
+          </a>`
+        }
+      </p>
+    </div>`;
   });
 }
 

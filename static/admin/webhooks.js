@@ -66,13 +66,13 @@ const COLUMNS = [
   { name: "Events", class: "text", cell: ({ events }) => events.map(words).join(", ") },
   { name: "Of", class: "wide-only", cell: ({ board, game }) => board ?? game ?? "everything" },
   { name: "State", class: "text", cell: (hook) => html`<${State} hook=${hook} />` },
-  { name: "Waiting", class: "figure", cell: ({ pending }) => number(pending) },
+  { name: "Waiting", class: "figure wide-only", cell: ({ pending }) => number(pending) },
 ];
 
 export function WebhooksPage() {
   const create = submitted(({ id }) => navigate(path`/admin/webhooks/${id}`));
   return html`<${Heading} title="Webhooks">
-      <form class="row" onSubmit=${create}>
+      <form class="row search" onSubmit=${create}>
         <input
           name="id"
           aria-label="A new webhook's id"
@@ -88,6 +88,7 @@ export function WebhooksPage() {
       ${(/** @type {{webhooks: Webhook[]}} */ { webhooks }) =>
         html`<${Table}
           name="Webhooks"
+          stacks
           columns=${COLUMNS}
           rows=${webhooks}
           empty="None yet. A webhook sends records to Discord, Slack or a server of your own."
@@ -100,9 +101,7 @@ function BoardField({ hook }) {
   const [board, setBoard] = useState(hook?.board ?? "");
   return html`<div>
     <${BoardPicker} captioned none="Every board" value=${board} choose=${setBoard} />
-    <small class="fine"
-      >Scores on a board with private replays go out only if it is chosen here.</small
-    >
+    <small>Scores on a board with private replays go out only if it is chosen here.</small>
   </div>`;
 }
 
@@ -197,7 +196,13 @@ function Deliveries({ route, query, round }) {
     <${Problem} error=${action.error} />
     <${Await} for=${loaded}>
       ${(/** @type {{deliveries: Delivery[], next: string | null}} */ { deliveries, next }) =>
-        html`<${Table} name="Deliveries" columns=${columns} rows=${deliveries} empty="None yet." />
+        html`<${Table}
+            name="Deliveries"
+            stacks
+            columns=${columns}
+            rows=${deliveries}
+            empty="None yet."
+          />
           <${Pager} query=${query} next=${next} />`}
     <//>`;
 }

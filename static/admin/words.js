@@ -20,7 +20,7 @@ export function WordsPage() {
         One on a line. Case, accents, look-alikes and digits for letters are seen through. Names
         that exist already stay.
       </p>
-      <div class="settings">
+      <div class="pair">
         ${LISTS.map(
           ([name, label]) =>
             html`<label>

@@ -1,4 +1,5 @@
 // An admin is told the server's own sentence about what happened, and then what to do about it.
+import { capitalised } from "./format.js";
 
 const SEE_LOG = "Try again in a moment. If it goes on, the server's log says why.";
 const CORRECT = "Correct it, and try again.";
@@ -35,9 +36,6 @@ const REWORDED = new Map([
 // An id or a file's name keeps its case at the start of a sentence.
 const PLAIN_START = /^(an?|another|give|its?|more|no|only|that|the|there|this|too) /;
 const FIELD_START = /^(?:`([a-z_]+)`|([a-z_]+)(?=: ))/;
-
-/** @param {string} text */
-const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
 
 /**
  * The server's words as a sentence, with a leading field named as its label is.

@@ -24,7 +24,5 @@ export function StudioLink() {
 export function GameLink({ game }) {
   useChanges(site);
   const { links } = site.settings;
-  return (
-    Object.hasOwn(links, game) && html`<a class="button small" href=${links[game]}>Get the game</a>`
-  );
+  return Object.hasOwn(links, game) && html`<a class="button" href=${links[game]}>Get the game</a>`;
 }

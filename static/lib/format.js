@@ -25,6 +25,9 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 /** A key such as `best_chain` as words. @param {string} key */
 export const words = (key) => key.replace(/^stats\./, "").replaceAll("_", " ");
 
+/** @param {string} text */
+export const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
+
 /** @param {string} time */
 export const date = (time) => dates.format(new Date(time));
 

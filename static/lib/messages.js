@@ -1,4 +1,5 @@
 // The server words its refusals for developers. These are the same in players' words.
+import { capitalised } from "./format.js";
 
 /** @typedef {{status?: number, code?: string, detail?: string}} Refusal */
 
@@ -84,7 +85,7 @@ const MISSING = /^there is no (?:such )?(board|player|run)\b/;
 const FOR_DEVELOPERS = /`|\/v1\/|--[a-z]|\b[a-z]+_[a-z]/;
 
 /** @param {string} text */
-const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+const sentence = (text) => capitalised(text).replace(/\.?$/, ".");
 
 /**
  * What happened, and then what to do where that needs saying.

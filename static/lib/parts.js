@@ -48,6 +48,7 @@ function WayOn({ error, reload }) {
   if (!error.status || error.passing)
     return html`<button class="link" onClick=${reload}>Try again</button>`;
   if (location.pathname === "/viewer") return null;
+  if (location.pathname.startsWith("/sign-in/")) return html`<a href="/account">Begin again</a>`;
   return /[?&](cursor|limit|period)=/.test(location.search)
     ? html`<a href=${location.pathname}>Go to the first page</a>`
     : forAdmin()

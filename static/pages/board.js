@@ -143,7 +143,7 @@ function Standings({ board, game, query }) {
           empty=${over ? "Nobody set a run here." : "No runs yet. The first one takes first place."}
         />
         <div class="row">
-          <span class="fine grow">${counted(total, "player")}</span>
+          <span class="fine grow">${total > 0 && counted(total, "player")}</span>
           <${Pager} query=${query} next=${next} prev=${prev} />
         </div>`}
   <//>`;

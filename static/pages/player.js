@@ -126,6 +126,7 @@ export function PlayerPage({ id, query }) {
         ${player.guest ? "A guest: anyone can post under this name." : "A registered player."}
         ${player.created_at && ` Here since ${date(player.created_at)}.`}
       </p>
+      <h2>Runs</h2>
       <${Table}
         name="Runs"
         columns=${runColumns(catalogue)}

@@ -244,8 +244,8 @@ function Deck({ playback, source, diverged: reported, assumed, actions, rested, 
     <//>
     <div class="tracks">
       <${Timeline} playback=${playback} span=${span} bands=${bands} />
-      <div class="row fine">
-        <span class="grow wide-only">
+      <div class="row fine wide-only">
+        <span class="grow">
           <kbd>Space</kbd> play · <kbd>←</kbd> <kbd>→</kbd> step · <kbd>[</kbd> <kbd>]</kbd> speed
         </span>
         <${KeyFrames} playback=${playback} />

@@ -47,7 +47,7 @@ test("an owner sets up providers, and players sign in with a real OpenID server"
   await signIn(page);
   await link(page, "Add OpenID Connect").click();
   for (const [name, text] of Object.entries({ title: "Studio", issuer: openid.url, ...CLIENT }))
-    await page.getByLabel(name).fill(text);
+    await page.getByLabel(name.replace("_", " ")).fill(text);
   await button(page, "Save").click();
   await link(page, "Studio").click();
   await button(page, "Save").click(); // without the secret, which stays
@@ -62,7 +62,8 @@ test("an owner sets up providers, and players sign in with a real OpenID server"
   await t.test("a refusal at the provider reaches the page and the game", async () => {
     const begun = await signInRoute({ provider: "oidc" });
     await page.goto(begun.url);
-    await page.getByRole("alert").getByText("access_denied").waitFor();
+    await page.getByRole("alert").getByText("cancelled or refused there").waitFor();
+    await link(page, "Begin again").waitFor();
     assert.equal((await signInRoute({ wait: begun.wait })).code, "unauthorized");
   });
 

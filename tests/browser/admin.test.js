@@ -401,3 +401,15 @@ test("a player is found by a part or an id, and the log says who did what to the
   await button(page, "Try again").click();
   await alerted(page, "no longer takes your token");
 });
+
+test("on a phone no list hides a column", async (t) => {
+  await site.putBoard("narrow", { game: "tiles", review_top: 1 });
+  await site.upload("narrow", "Wolfgang_Amadeus_the_3rd", { score: 7, inputs: "1" });
+  const page = await openAdmin(t, "/admin/runs");
+  await page.setViewportSize({ width: 320, height: 600 });
+  for (const name of ["Queue", "Runs", "Players", "Boards", "Games", "Audit log"]) {
+    await link(page.locator(".tabs"), name).click();
+    const table = page.getByRole("group", { name: name === "Audit log" ? "Events" : name });
+    assert.ok(await table.evaluate((box) => box.scrollWidth <= box.clientWidth), name);
+  }
+});
