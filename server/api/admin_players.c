@@ -207,13 +207,21 @@ rj_status rj_api_admin_link_code(rj_app *app, const rj_request *request, rj_repl
 /* DELETE /v1/admin/players/{player}/tokens */
 rj_status rj_api_admin_sign_out(rj_app *app, const rj_request *request, rj_reply *reply)
 {
+    rj_error *error = &reply->error;
     ruling ruled;
-    rj_status status = read_ruling(app, request, &ruled, &reply->error);
-    json_decref(ruled.document);
+    char device[RJ_MAX_ID + 1] = "";
+    int64_t token = 0;
+
+    rj_status status = read_ruling(app, request, &ruled, error);
+    if (status == RJ_OK)
+        status = rj_field_text(ruled.document, "device", device, sizeof device, error);
+    if (status == RJ_OK && rj_field(ruled.document, "device"))
+        status = rj_api_read_id(app, RJ_ID_TOKEN, device, &token, error);
+    if (status == RJ_OK)
+        status = rj_devices_sign_out(app->store, ruled.player.number, token, &ruled.deed, error);
     reply->status = 204;
-    return status == RJ_OK
-               ? rj_devices_end_all(app->store, ruled.player.number, &ruled.deed, &reply->error)
-               : status;
+    json_decref(ruled.document);
+    return status;
 }
 
 /* DELETE /v1/admin/players/{player}/identities */

@@ -89,22 +89,22 @@ static void forgive_guess(rj_app *app, const rj_request *request, rj_code_kind k
 }
 
 static rj_status sign_in_by_code(rj_app *app, const rj_request *request, const json_t *document,
-                                 rj_code_kind kind, rj_reply *reply)
+                                 const char *field, rj_reply *reply)
 {
     rj_error *error = &reply->error;
     char code[256] = "";
     rj_player player = {0};
     rj_grant grant;
 
-    rj_status status = rj_field_text(document, kind == RJ_LINK_CODE ? "code" : "recovery", code,
-                                     sizeof code, error);
+    rj_status status = rj_field_text(document, field, code, sizeof code, error);
+    rj_code_kind kind = rj_code_kind_of(code);
     if (status == RJ_OK)
         status = rj_api_read_grant(request, document, &grant, error);
     if (status == RJ_OK)
         status = count_guess(app, request, kind, reply);
     if (status != RJ_OK)
         return status;
-    status = rj_devices_sign_in(app->store, kind, code, &player, &grant, error);
+    status = rj_devices_sign_in(app->store, code, &player, &grant, error);
     if (status != RJ_UNAUTHORIZED)
         forgive_guess(app, request, kind);
     return reply_player(app, status, &player, &grant.token, reply);
@@ -319,8 +319,7 @@ rj_status rj_api_sign_in(rj_app *app, const rj_request *request, rj_reply *reply
     else if (wait)
         status = collect(app, request, document, reply);
     else
-        status =
-            sign_in_by_code(app, request, document, code ? RJ_LINK_CODE : RJ_RECOVERY_CODE, reply);
+        status = sign_in_by_code(app, request, document, code ? "code" : "recovery", reply);
     json_decref(document);
     return status;
 }

@@ -3,9 +3,10 @@
 #include "common/base/buffer.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <sodium.h>
 #include <string.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 rj_token rj_token_make(const char *prefix)
 {
@@ -38,16 +39,24 @@ rj_token rj_code_make(size_t groups)
     return code;
 }
 
-/* Only ASCII letters and digits count, since editors and chat programs change dashes and spaces. */
+/* Only letters and digits count, since editors and chat programs change dashes and spaces. ICU also
+ * knows the full-width ones, which an East Asian keyboard types. */
+rj_token rj_code_characters(const char *code)
+{
+    static const char digits[] = "0123456789ABCDEFGH1JK1MN0PQRSTUVWXYZ";
+    rj_token plain = {""};
+    size_t size = strlen(code);
+    for (size_t at = 0, length = 0; at < size && length < sizeof plain.text - 1;) {
+        UChar32 character;
+        U8_NEXT((const uint8_t *)code, at, size, character); /* NOLINT: ICU's macro */
+        int32_t value = character < 0 ? -1 : u_digit(character, sizeof digits - 1);
+        if (value >= 0)
+            plain.text[length++] = digits[value];
+    }
+    return plain;
+}
+
 rj_token_hash rj_code_digest(const char *code)
 {
-    rj_token plain = {""};
-    for (size_t length = 0; *code && length < sizeof plain.text - 1; code++) {
-        int letter = toupper((unsigned char)*code);
-        if (letter < 0x80 && isalnum(letter))
-            plain.text[length++] = (char)(letter == 'O'                    ? '0'
-                                          : letter == 'I' || letter == 'L' ? '1'
-                                                                           : letter);
-    }
-    return rj_token_digest(plain.text);
+    return rj_token_digest(rj_code_characters(code).text);
 }

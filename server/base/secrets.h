@@ -19,7 +19,9 @@ rj_token_hash rj_token_digest(const char *token);
 
 /* For a person to type: groups of four characters, with five random bits in each character. */
 rj_token rj_code_make(size_t groups);
-/* Case, dashes and spaces do not count, and O, I and L are the digits that they look like. */
+/* A code as it was typed, in capitals and with no dash or space. O, I and L become the digits that
+ * they look like. */
+rj_token rj_code_characters(const char *code);
 rj_token_hash rj_code_digest(const char *code);
 
 #endif

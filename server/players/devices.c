@@ -1,10 +1,14 @@
 #include "server/players/devices.h"
 
+#include <string.h>
+
 #define TOKEN_PREFIX "rjp_"
 
 enum {
     LINK_CODE_GROUPS = 2, /* 40 bits: it lasts for minutes, and guesses are limited */
-    RECOVERY_GROUPS = 6   /* 120 bits */
+    RECOVERY_GROUPS = 6,  /* 120 bits */
+    LINK_CODE_LENGTH = 4 * LINK_CODE_GROUPS,
+    RECOVERY_LENGTH = 4 * RECOVERY_GROUPS
 };
 
 typedef struct {
@@ -135,20 +139,28 @@ rj_status rj_devices_end(rj_store *store, const rj_player *player, int64_t token
                           error);
 }
 
-static rj_status end_all(rj_db *db, void *context, rj_error *error)
+static rj_status sign_out(rj_db *db, void *context, rj_error *error)
 {
     const ending *work = context;
     if (!rj_player_load(db, work->player, &(rj_player){0}))
         return rj_fail(error, RJ_NOT_FOUND, "there is no such player");
-    rj_store_delete_tokens(db, work->player, 0);
-    rj_store_set_recovery(db, work->player, NULL);
-    rj_store_add_deed(db, work->deed, (rj_event){.action = "signed_out", .player = work->player});
+    if (work->token == 0) {
+        rj_store_delete_tokens(db, work->player, 0);
+        rj_store_set_recovery(db, work->player, NULL);
+    } else if (rj_store_delete_token(db, work->player, work->token)) {
+        rj_store_delete_link_code(db, work->player);
+    } else {
+        return rj_fail(error, RJ_NOT_FOUND, "device: that player has no such device");
+    }
+    const char *action = work->token ? "device_signed_out" : "signed_out";
+    rj_store_add_deed(db, work->deed, (rj_event){.action = action, .player = work->player});
     return RJ_OK;
 }
 
-rj_status rj_devices_end_all(rj_store *store, int64_t player, const rj_deed *deed, rj_error *error)
+rj_status rj_devices_sign_out(rj_store *store, int64_t player, int64_t token, const rj_deed *deed,
+                              rj_error *error)
 {
-    return rj_store_write(store, end_all, &(ending){.player = player, .deed = deed}, error);
+    return rj_store_write(store, sign_out, &(ending){player, token, 0, deed}, error);
 }
 
 /* ---- Codes ---- */
@@ -233,10 +245,22 @@ static rj_status redeem(rj_db *db, void *context, rj_error *error)
     return RJ_OK;
 }
 
-rj_status rj_devices_sign_in(rj_store *store, rj_code_kind kind, const char *code,
-                             rj_player *player, rj_grant *grant, rj_error *error)
+rj_code_kind rj_code_kind_of(const char *code)
 {
-    redemption work = {kind, rj_code_digest(code), player, grant};
+    size_t length = strlen(rj_code_characters(code).text);
+    return length > LINK_CODE_LENGTH ? RJ_RECOVERY_CODE : RJ_LINK_CODE;
+}
+
+rj_status rj_devices_sign_in(rj_store *store, const char *code, rj_player *player, rj_grant *grant,
+                             rj_error *error)
+{
+    size_t length = strlen(rj_code_characters(code).text);
+    if (length != LINK_CODE_LENGTH && length != RECOVERY_LENGTH)
+        return rj_fail(
+            error, RJ_UNAUTHORIZED,
+            "a link code has %d letters and digits and a recovery code %d, but this has %zu",
+            LINK_CODE_LENGTH, RECOVERY_LENGTH, length);
+    redemption work = {rj_code_kind_of(code), rj_code_digest(code), player, grant};
     rj_status status =
         rj_store_read(store, find_by_code, &work, error); /* a guess needs no write */
     return status == RJ_OK ? rj_store_write(store, redeem, &work, error) : status;

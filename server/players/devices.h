@@ -32,17 +32,20 @@ rj_status rj_devices_end(rj_store *store, const rj_player *player, int64_t token
  * that is an admin, and only the player's number counts. */
 rj_status rj_devices_make_link_code(rj_store *store, rj_player *player, const rj_deed *deed,
                                     rj_token *code, rj_error *error);
-/* For an admin: ends every token and code of a player. RJ_NOT_FOUND. */
-rj_status rj_devices_end_all(rj_store *store, int64_t player, const rj_deed *deed, rj_error *error);
+/* For an admin: ends one token of a player, or for 0 every token and code. RJ_NOT_FOUND. */
+rj_status rj_devices_sign_out(rj_store *store, int64_t player, int64_t token, const rj_deed *deed,
+                              rj_error *error);
 
 typedef enum {
     RJ_LINK_CODE,
     RJ_RECOVERY_CODE
 } rj_code_kind;
 
+/* By its length, since a player may type either where a game asks for one. */
+rj_code_kind rj_code_kind_of(const char *code);
 /* RJ_UNAUTHORIZED for a code that is nobody's. RJ_BANNED. */
-rj_status rj_devices_sign_in(rj_store *store, rj_code_kind kind, const char *code,
-                             rj_player *player, rj_grant *grant, rj_error *error);
+rj_status rj_devices_sign_in(rj_store *store, const char *code, rj_player *player, rj_grant *grant,
+                             rj_error *error);
 
 /* ---- For work inside a transaction ---- */
 

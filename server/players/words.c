@@ -10,6 +10,9 @@
 
 #include <string.h>
 
+/* Between words. Spreadsheets save with semicolons, and paste with tabs. */
+#define SEPARATORS ",;\t\r\n"
+
 static const char *const lists[] = {"words", "whole_words"}; /* by whether they are whole */
 
 static void add_without_spaces(rj_buffer *out, const rj_buffer *letters)
@@ -77,9 +80,9 @@ static rj_status add_words(word_list *list, bool whole, const json_t *value, rj_
     rj_status status = RJ_OK;
     if (strncmp(text, "\uFEFF", strlen("\uFEFF")) == 0) /* a file from Notepad */
         text += strlen("\uFEFF");
-    while (status == RJ_OK && *(text += strspn(text, ",\r\n\t "))) {
-        size_t size = strcspn(text, ",\r\n"), kept = size;
-        while (text[kept - 1] == ' ' || text[kept - 1] == '\t')
+    while (status == RJ_OK && *(text += strspn(text, SEPARATORS " "))) {
+        size_t size = strcspn(text, SEPARATORS), kept = size;
+        while (text[kept - 1] == ' ')
             kept--;
         status = add_word(list, whole, text, kept, error);
         text += size;

@@ -1,10 +1,10 @@
 /* The types of provider, and the settings that each takes. */
+#include "common/base/text.h"
 #include "server/base/json_writer.h"
 #include "server/formats/document.h"
 #include "server/providers/fetch.h"
 #include "server/providers/provider.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -90,17 +90,6 @@ static bool applies(unsigned flows, const rj_provider *provider)
     return flows >> provider->flow & 1;
 }
 
-/* An id or a secret is copied from a web page, and often takes a space or a line break along. */
-static void trim(char *text)
-{
-    const char *start = text + strspn(text, " \t\r\n");
-    size_t length = strlen(start);
-    while (length > 0 && isspace((unsigned char)start[length - 1]))
-        length--;
-    memmove(text, start, length);
-    text[length] = '\0';
-}
-
 static rj_status read_type(const json_t *document, rj_provider *provider, const struct type **type,
                            rj_error *error)
 {
@@ -137,7 +126,7 @@ static rj_status read_given(const json_t *document, rj_provider *provider, rj_er
         rj_status status = rj_value_text(value, key, text, sizeof(rj_provider_text), error);
         if (status != RJ_OK)
             return status;
-        trim(text);
+        rj_text_trim(text);
     }
     return RJ_OK;
 }

@@ -9,8 +9,6 @@ import { recall, remember } from "../lib/storage.js";
  * @typedef {{state: string, wait: string, back: string}} Begun a sign-in that this tab began
  */
 
-const LINK_CODE_LENGTH = 8;
-
 /** The first of each list that a user agent names is the true one. */
 const BROWSERS = Object.entries({
   Edge: /Edg/,
@@ -56,10 +54,7 @@ export async function loadProviders() {
 
 /** @param {string} typed a link code or a recovery code, which is longer */
 export async function signInByCode(typed) {
-  const field = typed.replace(/[^a-z\d]/gi, "").length > LINK_CODE_LENGTH ? "recovery" : "code";
-  await identity.adopt(
-    await ask("/v1/sign-ins", { body: { [field]: typed, device: deviceName() } }),
-  );
+  await identity.adopt(await ask("/v1/sign-ins", { body: { code: typed, device: deviceName() } }));
 }
 
 /** @param {string} name @returns {Promise<string>} the recovery code */

@@ -97,6 +97,21 @@ export function PlayerAccount({ player, changed }) {
       question: html`<p>It no longer signs in this player, and can become another.</p>`,
       act: ({ reason }) => admin(`${route}/identities`, "DELETE", { provider, reason }),
     });
+  const end = (/** @type {string} */ device) =>
+    setTask({
+      verb: "Sign out the device",
+      question: html`<p>Their other devices and their recovery code stay good.</p>`,
+      act: ({ reason }) => admin(`${route}/tokens`, "DELETE", { device, reason }),
+    });
+  /** @type {typeof DEVICE_COLUMNS} */
+  const deviceColumns = [
+    ...DEVICE_COLUMNS,
+    {
+      name: "End",
+      class: "narrow end",
+      cell: ({ id }) => html`<button class="small" onClick=${() => end(id)}>End</button>`,
+    },
+  ];
   /** @type {import("../lib/parts.js").Column<Identity>[]} */
   const columns = [
     { name: "Provider", cell: ({ provider }) => provider },
@@ -123,7 +138,7 @@ export function PlayerAccount({ player, changed }) {
       html`<details>
         <summary>Devices (${tokens.length}) and accounts (${identities.length})</summary>
         <div class="stack">
-          <${Table} name="Devices" columns=${DEVICE_COLUMNS} rows=${tokens} empty="No device." />
+          <${Table} name="Devices" columns=${deviceColumns} rows=${tokens} empty="No device." />
           <${Table} name="Accounts" columns=${columns} rows=${identities} empty="No account." />
         </div>
       </details>`

@@ -99,6 +99,19 @@ def test_a_game_that_signs_in_at_every_start_pushes_out_no_other_device(server):
     assert works(server, oldest, newest[0], newest[-1]) == [False, True, True]
 
 
+def test_an_admin_ends_one_device(server):
+    first = server.register("robbed")
+    second, path = link(server, first), f"/players/{first['id']}/tokens"
+    for device in "", devices(server, server.register("bystander"))[0]["id"]:
+        server.admin("DELETE", path, {"device": device}).expect(404)
+    flags = "--url", server.url, "--data", server.data
+    stolen = devices(server, first)[0]["id"]
+    assert stolen in runjudge("admin", "player", first["id"], *flags).stdout
+    runjudge("admin", "sign-out", first["id"], "--device", stolen, *flags)
+    assert works(server, first, second) == [True, False]
+    sign_in(server, recovery=first["recovery"]).expect(201)
+
+
 def test_a_recovery_code_lasts_until_it_is_replaced(server):
     player = server.register("forgetful")
     for typed in player["recovery"], player["recovery"].lower().replace("-", ""):
@@ -107,7 +120,9 @@ def test_a_recovery_code_lasts_until_it_is_replaced(server):
     new = server.post("/v1/players/me/recovery", token=found["token"]).expect(201).json
     for wrong in player["recovery"], "", "-":
         sign_in(server, recovery=wrong).expect(401)
-    sign_in(server, code=new["recovery"]).expect(401)
+    assert "this has 23" in sign_in(server, code=new["recovery"][1:]).expect(401).json["detail"]
+    full_width = "".join(chr(ord(letter) + 0xfee0) for letter in new["recovery"].lower())
+    sign_in(server, code=full_width).expect(201)
     sign_in(server, **new).expect(201)
 
     server.admin("POST", f"/players/{player['id']}/ban").expect(200)

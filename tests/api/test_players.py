@@ -269,6 +269,8 @@ def test_refused_words(own_tally_server):
 
     for wrong in {}, {"words": ["..."]}, {"words": [1]}, {"words": ["x"] * 2001}:
         server.admin("PUT", "/refused-words", wrong).expect(400)
+    pasted = server.admin("PUT", "/refused-words", {"words": "one;two \tthree"}).expect(200).json
+    assert pasted["words"] == ["one", "two", "three"]
     server.admin("PUT", "/refused-words", {"words": ""}).expect(200)
     assert server.admin("GET", "/refused-words").json == {"words": [], "whole_words": ["ass"]}
     server.register("villain")

@@ -201,3 +201,34 @@ test("a moderator works under their own key until it is revoked", async (t) => {
   const asMorgan = { headers: { Authorization: `Bearer ${token}` } };
   assert.equal((await fetch(`${site.url}/v1/admin/me`, asMorgan)).status, 401);
 });
+
+test("an admin ends one device, and bans or erases one guest of several", async (t) => {
+  const player = await site.request("POST", "/v1/players", { name: "robbed" });
+  await signInRoute({ recovery: player.recovery, device: "the thief's" });
+  const page = await open(t, `/admin/players/${player.id}`);
+  await signIn(page);
+  await page.getByText("Devices (2)").click();
+  await button(rows(page, "Devices").filter({ hasText: "the thief's" }), "End").click();
+  await inDialog(page, "Sign out the device");
+  await page.getByText("Devices (1)").waitFor();
+
+  const runs = [];
+  for (const seed of [2, 3, 4]) {
+    const replay = { ...bot(seed, 60), proof: String(seed).repeat(20) };
+    runs.push(await site.upload("shmup", "shared name", replay));
+  }
+  const statuses = () =>
+    Promise.all(runs.map(async ({ id }) => (await site.get(`/v1/runs/${id}`)).status));
+  await page.goto(`${site.url}/admin/runs/${runs[0].id}`);
+  await button(page, "Ban").click();
+  await inDialog(page, "Ban");
+  assert.deepEqual(await statuses(), [404, "accepted", "accepted"]);
+
+  await page.goto(`${site.url}/admin/players/${runs[1].player.id}`);
+  await button(page, "Erase").click();
+  await button(page.getByRole("dialog"), "Erase").click();
+  await page.getByText(/several people have posted/i).waitFor();
+  await page.getByLabel("Everybody").check();
+  await inDialog(page, "Erase");
+  assert.deepEqual(await statuses(), [404, 404, 404]);
+});

@@ -45,6 +45,8 @@ static const rj_option edit_player[] = {
     {"external-id", "ID", "your backend's id for them, or '' for none"}, REASON, JSON, {0}};
 static const rj_option merge[] = {
     {"from", "PLAYER", "the player who goes, and whose runs and devices move"}, REASON, JSON, {0}};
+static const rj_option sign_out[] = {
+    {"device", "ID", "only this one, of those that `admin player` lists"}, REASON, JSON, {0}};
 static const rj_option ban[] = {POSTER, REASON, JSON, {0}};
 static const rj_option erase[] = {
     POSTER, {"everybody", NULL, "go ahead, though several people have posted as this guest"},
@@ -132,7 +134,7 @@ static const rj_admin_command commands[] = {
      "POST", "/v1/admin/players/*/merge", NULL, RJ_ADMIN_PLAIN},
     {ONE("link-code", "PLAYER", reasoned, "Make a code that signs a device in as a player"),
      "POST", "/v1/admin/players/*/link-codes", NULL, RJ_ADMIN_PLAIN},
-    {ONE("sign-out", "PLAYER", reasoned, "End all of a player's tokens and codes"),
+    {ONE("sign-out", "PLAYER", sign_out, "End all of a player's tokens and codes"),
      "DELETE", "/v1/admin/players/*/tokens", NULL, RJ_ADMIN_PLAIN},
     {ONE("remove-identity", "PLAYER", identity, "Take a provider's account from a player"),
      "DELETE", "/v1/admin/players/*/identities", NULL, RJ_ADMIN_PLAIN},
