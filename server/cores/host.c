@@ -125,25 +125,31 @@ void rj_host_log_sandbox(void)
         rj_log(RJ_LOG_WARN, "sandbox: only the built-in game can run: %s", error.detail);
 }
 
-static bool is_program(const char *folder, size_t folder_length, const char *name)
+static bool is_program(const char *folder, size_t folder_length, const char *name,
+                       char path[PATH_MAX])
 {
-    char path[PATH_MAX];
     struct stat info;
-    return snprintf(path, sizeof path, "%.*s/%s", (int)folder_length, folder, name) < PATH_MAX &&
+    return snprintf(path, PATH_MAX, "%.*s/%s", (int)folder_length, folder, name) < PATH_MAX &&
            stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
 }
 
-bool rj_host_has_program(const char *program, const char *folder)
+bool rj_host_find_program(const char *program, const char *folder, char path[PATH_MAX])
 {
     if (strchr(program, '/'))
-        return is_program(folder, program[0] == '/' ? 0 : strlen(folder), program);
+        return is_program(folder, program[0] == '/' ? 0 : strlen(folder), program, path);
     for (const char *place = RJ_PROGRAM_PATH; *place;) {
         size_t length = strcspn(place, ":");
-        if (is_program(place, length, program))
+        if (is_program(place, length, program, path))
             return true;
         place += length + (place[length] == ':');
     }
     return false;
+}
+
+bool rj_host_has_program(const char *program, const char *folder)
+{
+    char path[PATH_MAX];
+    return rj_host_find_program(program, folder, path);
 }
 
 static char faketime[PATH_MAX];

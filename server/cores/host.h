@@ -6,6 +6,7 @@
 #include "common/base/status.h"
 #include "server/base/settings.h"
 
+#include <limits.h>
 #include <stddef.h>
 
 /* Call it once, before any thread starts. The settings' texts must outlive every job. Cores are
@@ -28,6 +29,8 @@ void rj_host_log_sandbox(void);
 
 /* Would a sandbox find `program`? A name with a slash in it is a path from `folder`. */
 bool rj_host_has_program(const char *program, const char *folder);
+/* The same, and where. */
+bool rj_host_find_program(const char *program, const char *folder, char path[PATH_MAX]);
 /* The path of libfaketime, which gives a process a false clock; NULL if it is not installed. */
 const char *rj_host_faketime(void);
 

@@ -74,8 +74,8 @@ void rj_kind_write_section(const rj_game *game, rj_buffer *out);
 /* Adds each key of `expressions` to the manifest's `stats`, which also names those that the game
  * reports by itself. A list of the wrong shape is left for the common reader to explain. */
 rj_status rj_kind_add_stats(json_t *manifest, json_t *expressions, rj_error *error);
-/* A sandbox's plan for the job's game, without a command. It points into `scratch`. */
-rj_plan rj_play_plan(const rj_play *play, const rj_buffer *scratch);
+/* A sandbox's plan for the job's game, without a command or a scratch folder. */
+rj_plan rj_play_plan(const rj_play *play);
 /* Turns the job's result, and the pictures 0000.png... in `folder`, into its clip. */
 rj_status rj_play_gather_clip(rj_play *play, int folder, const char *cause);
 

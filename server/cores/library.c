@@ -70,7 +70,8 @@ static rj_status start_host(rj_play *play)
 {
     rj_buffer scratch = {0};
     rj_sandbox_name_scratch(play->guards, &scratch);
-    rj_plan plan = rj_play_plan(play, &scratch);
+    rj_plan plan = rj_play_plan(play);
+    plan.scratch = scratch.data;
     plan.head.runs_self = plan.head.hosts = true;
     plan.command[plan.head.command_count++] = ROLE;
     plan.command[plan.head.command_count++] = library_of(play->job->game);

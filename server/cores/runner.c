@@ -7,12 +7,10 @@
 
 #include <assert.h>
 
-rj_plan rj_play_plan(const rj_play *play, const rj_buffer *scratch)
+rj_plan rj_play_plan(const rj_play *play)
 {
     const rj_game *game = play->job->game;
-    rj_plan plan = {.head = {.guards = play->guards, .rounds = 1},
-                    .scratch = scratch->data,
-                    .folder = game->folder};
+    rj_plan plan = {.head = {.guards = play->guards, .rounds = 1}, .folder = game->folder};
     assert(json_array_size(game->read) <= RJ_COUNT(plan.read));
     for (size_t i = 0; i < json_array_size(game->read); i++)
         plan.read[plan.head.read_count++] = json_string_value(json_array_get(game->read, i));

@@ -16,6 +16,7 @@
 enum {
     SLOTS = 2 * RJ_MAX_STANDBY_ENGINES, /* so that some always hold no engine */
     RETRY_MS = 60000,                   /* after a start that failed */
+    WEIGH_MS = 30000,                   /* between measurements of a waiting engine's memory */
     LOOK_MS = 20,                       /* between a waiting job's looks at its `cancel` */
 };
 
@@ -44,6 +45,7 @@ static struct {
     bool tending;        /* the thread is at work, as it is while any slot is in use */
     atomic_bool busy;
     slot slots[SLOTS];
+    int64_t weighs_at; /* in ticks */
 
     /* Of the start that is under way. */
     const slot *starting;
@@ -139,6 +141,22 @@ static void start(slot *held)
     pthread_cond_broadcast(&standby.changed);
 }
 
+/* An engine that is not stopped can grow while it waits. */
+static void weigh(void)
+{
+    EACH_SLOT (each) {
+        if (each->state != READY)
+            continue;
+        const pid_t keeper = each->sandbox->keeper;
+        pthread_mutex_unlock(&standby.lock);
+        uint64_t memory = rj_usage_of_processes(keeper, true).memory;
+        pthread_mutex_lock(&standby.lock);
+        if (each->state == READY && memory > each->memory)
+            each->memory = memory;
+    }
+    standby.weighs_at = rj_clock_ticks() + WEIGH_MS;
+}
+
 /* The engine that must go for the others to keep within the limits, or NULL. */
 static slot *one_too_many(void)
 {
@@ -172,8 +190,11 @@ static bool take_step(void)
         discard(surplus);
     else if (ordered && !standby.busy)
         start(ordered);
+    else if (standby.weighs_at <= rj_clock_ticks())
+        weigh();
     else
-        rj_clock_wait(&standby.changed, &standby.lock, first->expires);
+        rj_clock_wait(&standby.changed, &standby.lock,
+                      first->expires < standby.weighs_at ? first->expires : standby.weighs_at);
     return true;
 }
 
@@ -280,9 +301,8 @@ void *rj_standby_take(const rj_standby_order *order, int cancel)
     }
     pthread_mutex_unlock(&standby.lock);
 
-    /* A keeper has nothing to report until its core has ended. */
     if (!taken.engine ||
-        (!is_readable(taken.sandbox->control) && is_unchanged(order->program, &taken.program)))
+        (rj_sandbox_is_sound(taken.sandbox) && is_unchanged(order->program, &taken.program)))
         return taken.engine;
     order->type->close(taken.engine);
     return NULL;

@@ -52,10 +52,14 @@ rj_status rj_wasm_play(rj_play *play)
     rj_job own = {
         .game = &game, .replay = &replay, .hash_every = job->hash_every, .task = RJ_TASK_FIRST};
 
+    void **kept = play->kept, *booths = NULL;
+    play->kept = &booths;
     play->job = &own;
     play->watch.memory_mib += NODE_MEMORY_MIB;
     play->watch.timeout_ms += NODE_START_MS;
     rj_status status = rj_kind_command.play(play);
+    rj_kind_command.rest(booths);
+    play->kept = kept;
     play->job = job;
 
     job->error = own.error;

@@ -7,6 +7,7 @@
 #include "server/sandbox/plan.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mount.h>
@@ -20,6 +21,10 @@ enum {
     SET_NO_SETUID = 2,
     RECURSIVE = 0x8000,
 };
+
+static const struct {
+    const char *source, *path;
+} writable[] = {{"/room/home", RJ_PRIVATE_HOME}, {"/room/tmp", "/tmp"}, {"/room/shm", "/dev/shm"}};
 
 typedef struct {
     char text[PATH_MAX + 8];
@@ -58,7 +63,7 @@ static bool make_read_only(const char *path, unsigned recursive)
                  NULL) == 0;
 }
 
-static bool bind_at(const char *source, const char *path, bool writable, rj_error *error)
+static bool bind_at(const char *source, const char *path, bool may_write, rj_error *error)
 {
     path_text target = under("/new", path);
     struct stat info;
@@ -70,7 +75,7 @@ static bool bind_at(const char *source, const char *path, bool writable, rj_erro
     else
         mknod(target.text, S_IFREG | 0444, 0);
     if (mount(source, target.text, NULL, MS_BIND | MS_REC, NULL) != 0 ||
-        (!writable && !make_read_only(target.text, RECURSIVE)))
+        (!may_write && !make_read_only(target.text, RECURSIVE)))
         return rj_plan_fail(error, "mounting %s", path);
     return true;
 }
@@ -94,18 +99,16 @@ static bool enter_stage(rj_error *error)
     return mount_empty("/new", "mode=755", error);
 }
 
-static bool add_scratch(uint64_t size, rj_error *error)
+static bool add_scratch(bool bounded, rj_error *error)
 {
-    static const char *const places[][2] = {
-        {"/room/home", RJ_PRIVATE_HOME}, {"/room/tmp", "/tmp"}, {"/room/shm", "/dev/shm"}};
     char options[80] = "mode=755";
-    if (size)
-        snprintf(options, sizeof options, "mode=755,size=%llu,nr_inodes=%d",
-                 (unsigned long long)size, RJ_MAX_SCRATCH_FILES);
+    if (bounded)
+        snprintf(options, sizeof options, "mode=755,size=%d,nr_inodes=%d", RJ_MAX_SCRATCH,
+                 RJ_MAX_SCRATCH_FILES);
     bool done = mount_empty("/room", options, error);
-    for (size_t i = 0; done && i < RJ_COUNT(places); i++) {
-        mkdir(places[i][0], 0700);
-        done = bind_at(places[i][0], places[i][1], true, error);
+    for (size_t i = 0; done && i < RJ_COUNT(writable); i++) {
+        mkdir(writable[i].source, 0700);
+        done = bind_at(writable[i].source, writable[i].path, true, error);
     }
     return done;
 }
@@ -181,14 +184,55 @@ static void add_links(const rj_view *view)
     }
 }
 
-bool rj_mounts_enter(const rj_view *view, uint64_t scratch_size, rj_error *error)
+/* A part of the view may lie in /tmp. Each folder there that leads to one becomes a read-only
+ * mount, which a core can neither change nor move. */
+static bool pin_folders(const char *place, rj_error *error)
 {
-    if (!enter_stage(error) || !add_scratch(scratch_size, error) || !add_system(error) ||
+    glob_t found;
+    if (glob(under(place, "/*").text, GLOB_PERIOD, NULL, &found) != 0)
+        return rj_plan_fail(error, "listing %s", place);
+    bool done = true;
+    for (size_t i = 0; done && i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i], *name = strrchr(path, '/') + 1;
+        struct stat info;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && lstat(path, &info) == 0 &&
+            S_ISDIR(info.st_mode))
+            done =
+                (mount(path, path, NULL, MS_BIND | MS_REC, NULL) == 0 && make_read_only(path, 0)) ||
+                rj_plan_fail(error, "mounting %s", path);
+    }
+    globfree(&found);
+    return done;
+}
+
+bool rj_mounts_enter(const rj_view *view, bool bounded, rj_error *error)
+{
+    if (!enter_stage(error) || !add_scratch(bounded, error) || !add_system(error) ||
         !add_view(view, error))
         return false;
     if (chdir("/new") != 0 || syscall(SYS_pivot_root, ".", ".") != 0 ||
         umount2(".", MNT_DETACH) != 0 || chdir("/") != 0)
         return rj_plan_fail(error, "leaving the old root");
     add_links(view);
+    for (size_t i = 0; i < RJ_COUNT(writable); i++)
+        if (!pin_folders(writable[i].path, error))
+            return false;
     return make_read_only("/", 0) || rj_plan_fail(error, "making the root read-only");
+}
+
+bool rj_mounts_make_room(uint64_t job_size, rj_error *error)
+{
+    char options[32];
+    snprintf(options, sizeof options, "size=%llu", (unsigned long long)job_size + RJ_MAX_SCRATCH);
+    return mount(NULL, RJ_PRIVATE_HOME, NULL, MS_REMOUNT | MS_NOSUID | MS_NODEV, options) == 0 ||
+           rj_plan_fail(error, "making room for the job");
+}
+
+void rj_mounts_clear(const rj_view *view)
+{
+    for (size_t i = 0; i < RJ_COUNT(writable); i++) {
+        chmod(writable[i].path, 0700);
+        rj_scratch_clear(writable[i].path);
+    }
+    add_links(view);
 }

@@ -7,6 +7,7 @@
 #include "server/sandbox/usage.h"
 
 #include <errno.h>
+#include <linux/filter.h>
 #include <string.h>
 #include <sys/types.h>
 
@@ -33,16 +34,16 @@ enum {
  * the sandbox is only tried.
  */
 typedef struct {
+    int64_t clock_shift; /* seconds that the core's clock is ahead, by way of `faketime` */
     uint32_t guards;
     uint32_t command_count, read_count, hidden_count;
-    uint32_t rounds;      /* times that the command is run, one after the other */
-    int64_t clock_shift;  /* seconds that the core's clock is ahead, by way of `faketime` */
-    uint32_t replay_size; /* bytes of a replay file, which follow the job */
-    bool job_on_input, draws;
+    uint32_t rounds; /* times that the command is run for one job, one after the other */
+    bool job_on_input;
     bool runs_self; /* the command is this program, and its first word the role that it takes */
     bool hosts;     /* the command gets the sandbox's channel, a packet socket, as descriptor 3 */
     bool talks;     /* the channel is a stream, and the command gets it as descriptors 3 and 4 */
     bool loopback;  /* with namespaces and `talks`: see rj_loopback_open */
+    bool unused[7]; /* in place of padding, so that equal plans are equal bytes */
 } rj_plan_head;
 
 typedef struct {
@@ -55,14 +56,35 @@ typedef struct {
     const char *hidden[RJ_MAX_HIDDEN];
 } rj_plan;
 
+void rj_plan_write(const rj_plan *plan, rj_buffer *out);
+/* `plan` is left pointing into `written`. */
+void rj_plan_read(const void *written, rj_plan *plan);
+
+/* The server's order to start a core; or, after one that was `ahead`, to give it its job. */
+typedef struct {
+    uint64_t job_size, replay_size; /* of the two parts of the job's descriptor */
+    bool ahead;                     /* there is no job yet, and the core is to wait for it */
+    bool draws;                     /* it needs RJ_CLIP_FOLDER */
+    bool clears; /* when the core has ended, the sandbox is made fit for another */
+} rj_launch;
+
+/* The descriptors that go with it. */
+enum {
+    RJ_LAUNCH_JOB,
+    RJ_LAUNCH_OUTPUT,
+    RJ_LAUNCH_ERRORS,
+    RJ_LAUNCH_FILES
+};
+
 typedef struct {
     enum {
         RJ_REPORT_READY,  /* with the scratch folder's descriptor */
         RJ_REPORT_FAULT,  /* the core could not be started; `value` is the errno */
-        RJ_REPORT_EXITED, /* `value` is the core's wait status */
-        RJ_REPORT_EMPTY,  /* no process of the core is left */
+        RJ_REPORT_EXITED, /* `value` is the core's wait status, and none of its processes is left */
+        RJ_REPORT_EMPTY,  /* init has ended too */
     } kind;
     int value;
+    bool reusable; /* when it has exited: the sandbox takes another order */
     rj_error error;
     rj_scratch_usage at_start; /* when ready: what the scratch folder holds */
 } rj_report;
@@ -93,9 +115,12 @@ bool rj_view_make(const rj_plan *plan, rj_view *view, rj_error *error);
 /* Is `path` the folder itself, or inside it? */
 bool rj_path_within(const char *path, const char *folder);
 
-/* In new namespaces: replaces the root with one that holds only the view and the scratch folder.
- * `scratch_size` 0 sets no bound. */
-bool rj_mounts_enter(const rj_view *view, uint64_t scratch_size, rj_error *error);
+/* In new namespaces: replaces the root with one that holds only the view and the scratch folder. */
+bool rj_mounts_enter(const rj_view *view, bool bounded, rj_error *error);
+/* Lets a bounded scratch folder hold a job of this size, beside what the core may write. */
+bool rj_mounts_make_room(uint64_t job_size, rj_error *error);
+/* Removes what a core has left, wherever it could write. */
+void rj_mounts_clear(const rj_view *view);
 
 /* In a new network namespace: gives the core a loopback device, and sends two TCP sockets of that
  * namespace over `channel`: one that listens on port 80, and one that is not yet connected. */
@@ -113,6 +138,15 @@ typedef enum {
     RJ_CALLS_READING,   /* and opening files to read them */
     RJ_CALLS_PROGRAM,   /* what an engine needs */
 } rj_calls;
+
+typedef struct {
+    unsigned short count;
+    struct sock_filter steps[512];
+} rj_filter;
+
+/* Compiling costs many times more than loading, which any later process can do. */
+bool rj_seccomp_compile(rj_calls calls, unsigned guards, rj_filter *filter, rj_error *error);
+bool rj_seccomp_load(const rj_filter *filter, rj_error *error);
 
 /* Every other system call fails from now on. `guards` says what else is in force. */
 bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error);

@@ -2,6 +2,7 @@
 
 #include "server/sandbox/kernel.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,7 @@
 #include <unistd.h>
 
 enum {
+    MOST_SENT_FILES = 3,
     NICENESS = 5, /* a third of a server thread's share: reads stay quick, and runs still end */
 
     /* How shells, `env` and the dynamic loader exit for a program that they were to run. */
@@ -159,39 +161,51 @@ void rj_close(int *file)
 
 typedef union {
     struct cmsghdr header;
-    char room[CMSG_SPACE(sizeof(int))];
-} one_file;
+    char room[CMSG_SPACE(MOST_SENT_FILES * sizeof(int))];
+} sent_files;
 
-bool rj_send_with_file(int socket, const void *data, size_t size, int file)
+bool rj_send_with_files(int socket, const void *data, size_t size, const int *files, size_t count)
 {
-    one_file extra = {.room = {0}};
+    sent_files extra = {.room = {0}};
     struct iovec part = {(void *)data, size};
     struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
-    if (file >= 0) {
-        extra.header.cmsg_len = CMSG_LEN(sizeof file);
+    assert(count <= MOST_SENT_FILES);
+    if (count > 0) {
+        extra.header.cmsg_len = CMSG_LEN(count * sizeof *files);
         extra.header.cmsg_level = SOL_SOCKET;
         extra.header.cmsg_type = SCM_RIGHTS;
-        memcpy(extra.room + CMSG_LEN(0), &file, sizeof file);
+        memcpy(extra.room + CMSG_LEN(0), files, count * sizeof *files);
         message.msg_control = &extra;
-        message.msg_controllen = CMSG_LEN(sizeof file);
+        message.msg_controllen = extra.header.cmsg_len;
     }
     return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == (ssize_t)size;
 }
 
-ssize_t rj_receive_with_file(int socket, void *data, size_t size, int *file)
+ssize_t rj_receive_with_files(int socket, void *data, size_t size, int *files, size_t count)
 {
-    one_file extra = {.room = {0}};
+    sent_files extra = {.room = {0}};
     struct iovec part = {data, size};
     struct msghdr message = {.msg_iov = &part,
                              .msg_iovlen = 1,
                              .msg_control = &extra,
-                             .msg_controllen = CMSG_LEN(sizeof *file)};
+                             .msg_controllen = CMSG_LEN(count * sizeof *files)};
+    assert(count <= MOST_SENT_FILES);
     ssize_t got = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
-    *file = -1;
-    if (got >= 0 && message.msg_controllen > 0 && extra.header.cmsg_type == SCM_RIGHTS &&
-        extra.header.cmsg_len == CMSG_LEN(sizeof *file))
-        memcpy(file, extra.room + CMSG_LEN(0), sizeof *file);
+    for (size_t i = 0; i < count; i++)
+        files[i] = -1;
+    if (got >= 0 && message.msg_controllen > 0 && extra.header.cmsg_type == SCM_RIGHTS)
+        memcpy(files, extra.room + CMSG_LEN(0), extra.header.cmsg_len - CMSG_LEN(0));
     return got;
+}
+
+bool rj_send_with_file(int socket, const void *data, size_t size, int file)
+{
+    return rj_send_with_files(socket, data, size, &file, file >= 0);
+}
+
+ssize_t rj_receive_with_file(int socket, void *data, size_t size, int *file)
+{
+    return rj_receive_with_files(socket, data, size, file, 1);
 }
 
 void rj_process_lower_priority(void)

@@ -28,6 +28,9 @@ void rj_close(int *file);
 /* One message with a descriptor, or with none for -1. */
 bool rj_send_with_file(int socket, const void *data, size_t size, int file);
 ssize_t rj_receive_with_file(int socket, void *data, size_t size, int *file);
+/* The same with up to three. Those that did not come are -1. */
+bool rj_send_with_files(int socket, const void *data, size_t size, const int *files, size_t count);
+ssize_t rj_receive_with_files(int socket, void *data, size_t size, int *files, size_t count);
 
 /* In the new process: lowers its priority, and makes it the kernel's first choice to kill when
  * memory runs out. */

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define KEEPER_ROLE "runjudge-keeper"
@@ -50,21 +51,10 @@ void rj_sandbox_name_scratch(unsigned guards, rj_buffer *path)
                      randombytes_random(), randombytes_random());
 }
 
-static void add_texts(rj_buffer *out, const char *const *texts, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        rj_buffer_add(out, texts[i] ? texts[i] : "", texts[i] ? strlen(texts[i]) + 1 : 1);
-}
-
 static bool write_plan(const rj_plan *plan, int file)
 {
     rj_buffer out = {0};
-    rj_buffer_add(&out, &plan->head, sizeof plan->head);
-    add_texts(&out,
-              (const char *[]){plan->scratch, plan->folder, plan->replay_name, plan->faketime}, 4);
-    add_texts(&out, plan->command, plan->head.command_count);
-    add_texts(&out, plan->read, plan->head.read_count);
-    add_texts(&out, plan->hidden, plan->head.hidden_count);
+    rj_plan_write(plan, &out);
     bool done = rj_write_all(file, &out);
     rj_buffer_free(&out);
     return done;
@@ -90,9 +80,9 @@ static void close_files(rj_sandbox *sandbox)
     rj_close(&sandbox->outputs[1]);
 }
 
-static rj_status start_keeper(rj_sandbox *sandbox, const rj_plan *plan, int job, rj_error *error)
+static rj_status start_keeper(rj_sandbox *sandbox, const rj_plan *plan, rj_error *error)
 {
-    int files[RJ_FD_COUNT] = {job, -1, -1, -1, -1, rj_memory_file()};
+    int files[RJ_FD_COUNT] = {-1, -1, -1, -1, -1, rj_memory_file()};
     *sandbox = (rj_sandbox){.guards = plan->head.guards,
                             .control = -1,
                             .scratch = -1,
@@ -100,15 +90,13 @@ static rj_status start_keeper(rj_sandbox *sandbox, const rj_plan *plan, int job,
                             .outputs = {-1, -1}};
     rj_status status = RJ_OK;
     if (files[RJ_FD_PLAN] < 0 || !write_plan(plan, files[RJ_FD_PLAN]) ||
-        !make_pair(PIPE, &sandbox->outputs[0], &files[STDOUT_FILENO]) ||
-        !make_pair(PIPE, &sandbox->outputs[1], &files[STDERR_FILENO]) ||
         !make_pair(plan->head.talks ? SOCK_STREAM : SOCK_SEQPACKET, &sandbox->channel,
                    &files[RJ_FD_CHANNEL]) ||
         !make_pair(SOCK_SEQPACKET, &sandbox->control, &files[RJ_FD_CONTROL]))
         status = rj_fail(error, RJ_OVERLOADED, "cannot start a sandbox: %s", strerror(errno));
     if (status == RJ_OK)
         status = rj_process_start(KEEPER_ROLE, files, &sandbox->keeper, error);
-    for (int i = STDOUT_FILENO; i < RJ_FD_COUNT; i++)
+    for (int i = RJ_FD_CHANNEL; i < RJ_FD_COUNT; i++)
         rj_close(&files[i]);
     if (status != RJ_OK)
         close_files(sandbox);
@@ -137,12 +125,12 @@ static rj_status await_report(rj_watch *watch, rj_report *report, rj_error *erro
     return passing ? RJ_OVERLOADED : RJ_GAME_UNAVAILABLE;
 }
 
-rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_error *error)
+rj_status rj_sandbox_open(rj_watch *watch, const rj_plan *plan, rj_error *error)
 {
     rj_sandbox *sandbox = watch->sandbox;
     rj_report report = {0};
     assert(sandbox && !sandbox->keeper);
-    rj_status status = start_keeper(sandbox, plan, job, error);
+    rj_status status = start_keeper(sandbox, plan, error);
     if (status == RJ_OK)
         status = await_report(watch, &report, error);
     if (status != RJ_OK)
@@ -150,20 +138,55 @@ rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_err
     if (sandbox->scratch < 0)
         return rj_fail(error, RJ_OVERLOADED, "the sandbox was killed as it started");
     sandbox->at_start = report.at_start;
+    sandbox->vacant = true;
     return RJ_OK;
+}
+
+/* Each core gets new pipes, since it can change those that it has. */
+rj_status rj_sandbox_launch(rj_sandbox *sandbox, const rj_launch *launch, int job, rj_error *error)
+{
+    /* With no job, any descriptor will do to keep the others in their places. */
+    int files[RJ_LAUNCH_FILES] = {job >= 0 ? job : sandbox->scratch, -1, -1};
+    bool sent = true;
+    for (size_t i = 0; sandbox->vacant && i < RJ_COUNT(sandbox->outputs); i++) {
+        rj_close(&sandbox->outputs[i]);
+        sent = sent && make_pair(PIPE, &sandbox->outputs[i], &files[RJ_LAUNCH_OUTPUT + i]);
+    }
+    sent = sent && rj_send_with_files(sandbox->control, launch, sizeof *launch, files,
+                                      sandbox->vacant ? RJ_LAUNCH_FILES : 1);
+    rj_status status =
+        sent ? RJ_OK : rj_fail(error, RJ_OVERLOADED, "cannot start the game: %s", strerror(errno));
+    rj_close(&files[RJ_LAUNCH_OUTPUT]);
+    rj_close(&files[RJ_LAUNCH_ERRORS]);
+    sandbox->vacant = false;
+    sandbox->given = launch->job_size + launch->replay_size;
+    return status;
+}
+
+rj_status rj_sandbox_start(rj_watch *watch, const rj_plan *plan, int job, rj_error *error)
+{
+    rj_launch launch = {.job_size = job >= 0 ? (uint64_t)lseek(job, 0, SEEK_END) : 0};
+    rj_status status = rj_sandbox_open(watch, plan, error);
+    return status == RJ_OK ? rj_sandbox_launch(watch->sandbox, &launch, job, error) : status;
 }
 
 rj_status rj_sandbox_finish(rj_watch *watch, int *wait_status, rj_error *error)
 {
     rj_report report = {0};
-    rj_status status = RJ_OK;
-    *wait_status = SIGKILL; /* unless init lives to say otherwise */
-    while (status == RJ_OK && report.kind != RJ_REPORT_EMPTY) {
-        status = await_report(watch, &report, error);
-        if (status == RJ_OK && report.kind == RJ_REPORT_EXITED)
-            *wait_status = report.value;
-    }
+    rj_status status = await_report(watch, &report, error);
+    bool exited = status == RJ_OK && report.kind == RJ_REPORT_EXITED;
+    *wait_status = exited ? report.value : SIGKILL;
+    watch->sandbox->vacant = exited && report.reusable;
     return status == RJ_OK ? rj_watch_drain(watch, error) : status;
+}
+
+/* A keeper has nothing to report until something has ended. */
+bool rj_sandbox_is_sound(const rj_sandbox *sandbox)
+{
+    siginfo_t ended = {0};
+    return poll(&(struct pollfd){sandbox->control, POLLIN, 0}, 1, 0) == 0 &&
+           waitid(P_PID, (id_t)sandbox->keeper, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ended.si_pid == 0;
 }
 
 bool rj_sandbox_untouched(const rj_sandbox *sandbox)

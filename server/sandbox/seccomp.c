@@ -4,14 +4,22 @@
  * Left out on purpose: ptrace and its kin; mounts, namespaces, keys, BPF and io_uring; memfd and
  * System V memory, which belong to no process and so would not be counted. */
 #include "server/sandbox/plan.h"
+#include "server/sandbox/process.h"
 
+#include <assert.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum {
+    OWN_PID = 0x7ead1234 /* stands in a compiled filter for the process that will load it */
+};
 
 static const char computing[] =
     "read write readv writev recvfrom recvmsg sendto sendmsg close brk mmap mmap2 munmap mremap "
@@ -124,7 +132,7 @@ static void allow_programs(filter *f, unsigned guards)
     if (guards & (RJ_GUARD_NAMESPACES | RJ_GUARD_SCOPES))
         allow(f, signalling);
     else
-        allow_if(f, "kill tgkill", 0, UINT32_MAX, (uint64_t)getpid());
+        allow_if(f, "kill tgkill", 0, UINT32_MAX, OWN_PID);
 
     if (guards & RJ_GUARD_NAMESPACES) {
         allow(f, with_namespaces);
@@ -140,13 +148,36 @@ static void allow_programs(filter *f, unsigned guards)
     }
 }
 
-bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error)
+/* libseccomp gives its program only to a descriptor. */
+static bool finish(filter *f, rj_filter *compiled, rj_error *error)
 {
-    filter f = {seccomp_init(SCMP_ACT_ERRNO(ENOSYS)), 0};
-    if (!f.context) {
-        errno = ENOMEM;
-        return rj_plan_fail(error, "starting seccomp");
+    int ends[2] = {-1, -1};
+    if (!f->failure)
+        f->failure =
+            pipe2(ends, O_CLOEXEC | O_NONBLOCK) ? errno : -seccomp_export_bpf(f->context, ends[1]);
+    if (!f->failure) {
+        ssize_t size = read(ends[0], compiled->steps, sizeof compiled->steps);
+        assert(size > 0 && (size_t)size < sizeof compiled->steps);
+        compiled->count = (unsigned short)((size_t)size / sizeof *compiled->steps);
     }
+    rj_close(&ends[0]);
+    rj_close(&ends[1]);
+    seccomp_release(f->context);
+    errno = f->failure;
+    return !f->failure || rj_plan_fail(error, "compiling the seccomp filter");
+}
+
+static filter begin(uint32_t otherwise)
+{
+    scmp_filter_ctx context = seccomp_init(otherwise);
+    return (filter){context, context ? 0 : ENOMEM};
+}
+
+bool rj_seccomp_compile(rj_calls calls, unsigned guards, rj_filter *compiled, rj_error *error)
+{
+    filter f = begin(SCMP_ACT_ERRNO(ENOSYS));
+    /* As it loads a filter the kernel runs it for every call, so a tree is loaded sooner. */
+    seccomp_attr_set(f.context, SCMP_FLTATR_CTL_OPTIMIZE, 2);
     allow(&f, computing);
     if (calls != RJ_CALLS_COMPUTING)
         allow(&f, reading);
@@ -154,9 +185,23 @@ bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error)
         allow_if(&f, "openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY);
     if (calls == RJ_CALLS_PROGRAM)
         allow_programs(&f, guards);
-    if (!f.failure)
-        f.failure = -seccomp_load(f.context);
-    seccomp_release(f.context);
-    errno = f.failure;
-    return !f.failure || rj_plan_fail(error, "loading the seccomp filter");
+    return finish(&f, compiled, error);
+}
+
+bool rj_seccomp_load(const rj_filter *compiled, rj_error *error)
+{
+    rj_filter own = *compiled;
+    for (size_t i = 0; i < own.count; i++)
+        if (own.steps[i].k == OWN_PID)
+            own.steps[i].k = (uint32_t)getpid();
+    const struct sock_fprog program = {own.count, own.steps};
+    return (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0) ||
+           rj_plan_fail(error, "loading the seccomp filter");
+}
+
+bool rj_seccomp_confine(rj_calls calls, unsigned guards, rj_error *error)
+{
+    rj_filter compiled;
+    return rj_seccomp_compile(calls, guards, &compiled, error) && rj_seccomp_load(&compiled, error);
 }

@@ -210,7 +210,7 @@ static void lift_contents(int top, const char *name, unsigned long *serial)
 }
 
 /* A core can nest folders deeper than any stack or path, so they are flattened, not descended. */
-void rj_scratch_remove(const char *path)
+void rj_scratch_clear(const char *path)
 {
     DIR *top = open_folder(AT_FDCWD, path);
     if (!top)
@@ -221,10 +221,18 @@ void rj_scratch_remove(const char *path)
         for (const char *name; (name = next_name(top));) {
             if (unlinkat(dirfd(top), name, 0) == 0 || errno != EISDIR)
                 continue;
+            if (unlinkat(dirfd(top), name, AT_REMOVEDIR) == 0 || errno == EBUSY)
+                continue; /* it was empty, or is a mount */
             lift_contents(dirfd(top), name, &serial);
             progress |= unlinkat(dirfd(top), name, AT_REMOVEDIR) == 0;
         }
     }
+    futimens(dirfd(top), NULL);
     closedir(top);
+}
+
+void rj_scratch_remove(const char *path)
+{
+    rj_scratch_clear(path);
     rmdir(path);
 }

@@ -71,8 +71,7 @@ static rj_status measure_scratch(const rj_sandbox *sandbox, rj_error *error)
     if (sandbox->scratch < 0 || (sandbox->guards & RJ_GUARD_NAMESPACES))
         return RJ_OK;
     rj_scratch_usage usage = rj_usage_of_scratch(sandbox->scratch, false);
-    if (usage.bytes > RJ_MAX_SCRATCH + sandbox->at_start.bytes ||
-        usage.files > RJ_MAX_SCRATCH_FILES)
+    if (usage.bytes > RJ_MAX_SCRATCH + sandbox->given || usage.files > RJ_MAX_SCRATCH_FILES)
         return over_limit(error, "the game put more than %d MiB or %d files in its scratch folder",
                           RJ_MAX_SCRATCH >> 20, RJ_MAX_SCRATCH_FILES);
     return RJ_OK;
@@ -96,28 +95,58 @@ void rj_watch_renew(rj_watch *watch)
     watch->timer.used = watch->timer.slept = watch->timer.still = 0;
 }
 
-rj_status rj_watch_wait(rj_watch *watch, int file, short events, rj_error *error)
+void rj_watch_restart(rj_watch *watch, rj_sandbox *sandbox)
+{
+    watch->sandbox = sandbox;
+    watch->started = rj_clock_ticks();
+    watch->timer = (rj_timer){0};
+    watch->output_size = 0;
+    rj_buffer_clear(&watch->tail);
+}
+
+/* Waits a few milliseconds at the most. */
+static rj_status look(rj_watch *watch, struct pollfd awaited, bool *came, rj_error *error)
 {
     const rj_sandbox *sandbox = watch->sandbox;
-    for (;;) {
-        rj_status status = rj_timer_check(&watch->timer, sandbox ? sandbox->keeper : watch->worker,
-                                          watch->started, watch->timeout_ms, error);
-        if (status == RJ_OK)
-            status = measure(watch, rj_clock_ticks(), error);
-        if (status != RJ_OK)
-            return status;
+    rj_status status = rj_timer_check(&watch->timer, sandbox ? sandbox->keeper : watch->worker,
+                                      watch->started, watch->timeout_ms, error);
+    if (status == RJ_OK)
+        status = measure(watch, rj_clock_ticks(), error);
+    if (status != RJ_OK)
+        return status;
 
-        struct pollfd files[] = {{file, events, 0},
-                                 {watch->cancel, POLLIN, 0},
-                                 {sandbox ? sandbox->outputs[0] : -1, POLLIN, 0},
-                                 {sandbox ? sandbox->outputs[1] : -1, POLLIN, 0}};
-        if (poll(files, RJ_COUNT(files), MEASURE_MS) < 0 && errno != EINTR)
-            return rj_fail(error, RJ_OVERLOADED, "cannot wait for the game: %s", strerror(errno));
-        if (files[1].revents)
-            return rj_fail(error, RJ_OVERLOADED, "the run was stopped");
-        if (files[2].revents || files[3].revents)
-            status = rj_watch_drain(watch, error);
-        if (status != RJ_OK || files[0].revents)
-            return status;
+    struct pollfd files[] = {awaited,
+                             {watch->cancel, POLLIN, 0},
+                             {sandbox ? sandbox->outputs[0] : -1, POLLIN, 0},
+                             {sandbox ? sandbox->outputs[1] : -1, POLLIN, 0}};
+    if (poll(files, RJ_COUNT(files), MEASURE_MS) < 0 && errno != EINTR)
+        return rj_fail(error, RJ_OVERLOADED, "cannot wait for the game: %s", strerror(errno));
+    if (files[1].revents)
+        return rj_fail(error, RJ_OVERLOADED, "the run was stopped");
+    *came = files[0].revents;
+    return files[2].revents || files[3].revents ? rj_watch_drain(watch, error) : RJ_OK;
+}
+
+rj_status rj_watch_wait(rj_watch *watch, int file, short events, rj_error *error)
+{
+    rj_status status = RJ_OK;
+    for (bool came = false; status == RJ_OK && !came;)
+        status = look(watch, (struct pollfd){file, events, 0}, &came, error);
+    return status;
+}
+
+rj_status rj_watch_settle(rj_watch *watch, int file, int64_t quiet_ms, int64_t most_ms,
+                          rj_error *error)
+{
+    const int64_t began = rj_clock_ticks();
+    int64_t now = began, worked = began, used = 0;
+    rj_status status = RJ_OK;
+    for (bool came = false;
+         status == RJ_OK && !came && now - worked < quiet_ms && now - began < most_ms;) {
+        status = look(watch, (struct pollfd){file, POLLIN, 0}, &came, error);
+        now = rj_clock_ticks();
+        worked = watch->timer.used > used ? now : worked;
+        used = watch->timer.used;
     }
+    return status;
 }

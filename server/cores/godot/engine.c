@@ -2,7 +2,6 @@
 
 #include "server/cores/host.h"
 
-#include <assert.h>
 #include <libgen.h>
 #include <stdlib.h>
 
@@ -46,31 +45,19 @@ static void name_readable(const char *program, rj_buffer *paths)
     rj_buffer_printf(paths, "%s%c", is_private ? program : folder, '\0');
 }
 
-rj_status rj_godot_run(rj_play *play, const rj_godot_launch *launch, int *wait_status)
+rj_plan rj_godot_plan(const rj_play *play, const char *program, const char *folder,
+                      rj_buffer *paths)
 {
-    rj_error *error = &play->job->error;
-    rj_plan plan = rj_play_plan(play, launch->scratch);
-    rj_buffer paths = {0};
-    name_readable(launch->program, &paths);
+    rj_plan plan = rj_play_plan(play);
+    name_readable(program, paths);
     /* The manifest's paths are from the game's own folder, which the sandbox may not be in. */
     for (uint32_t i = 0; i < plan.head.read_count; i++)
-        rj_buffer_printf(&paths, "%s%s%s%c", plan.read[i][0] == '/' ? "" : plan.folder,
+        rj_buffer_printf(paths, "%s%s%s%c", plan.read[i][0] == '/' ? "" : plan.folder,
                          plan.read[i][0] == '/' ? "" : "/", plan.read[i], '\0');
     plan.head.read_count = 0;
-    RJ_EACH_PATH (path, paths)
+    RJ_EACH_PATH (path, *paths)
         if (plan.head.read_count < RJ_COUNT(plan.read))
             plan.read[plan.head.read_count++] = path;
-
-    plan.folder = launch->folder;
-    plan.head.draws = launch->draws;
-    plan.head.rounds = play->job->task == RJ_TASK_AGAIN ? 2 : 1;
-    for (const char *const *word = launch->command; *word; word++) {
-        assert(plan.head.command_count < RJ_MAX_COMMAND_WORDS);
-        plan.command[plan.head.command_count++] = *word;
-    }
-    rj_status status = paths.failed || launch->scratch->failed
-                           ? rj_fail_memory(error)
-                           : rj_sandbox_start(&play->watch, &plan, launch->input, error);
-    rj_buffer_free(&paths);
-    return status == RJ_OK ? rj_sandbox_finish(&play->watch, wait_status, error) : status;
+    plan.folder = folder;
+    return plan;
 }

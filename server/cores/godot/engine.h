@@ -1,4 +1,4 @@
-/* Finding Godot, and running it in a sandbox. */
+/* Finding Godot, and what a sandbox needs to run it. */
 #ifndef RJ_GODOT_ENGINE_H
 #define RJ_GODOT_ENGINE_H
 
@@ -9,16 +9,9 @@
 /* The real path of --godot, or else of `godot` on the PATH. Errors are RJ_GAME_UNAVAILABLE. */
 rj_status rj_godot_find(char program[PATH_MAX], rj_error *error);
 
-typedef struct {
-    const char *program;
-    const char *folder; /* it may read this one, and starts there */
-    const rj_buffer *scratch;
-    const char *const *command; /* ends with NULL */
-    int input;                  /* it becomes RJ_JOB_FILE in the scratch folder */
-    bool draws;
-} rj_godot_launch;
-
-/* Runs the command to its end in the sandbox of play->watch, which the caller closes. */
-rj_status rj_godot_run(rj_play *play, const rj_godot_launch *launch, int *wait_status);
+/* A plan, without a command, for a sandbox that shows `program` and starts in `folder`. It points
+ * into `paths`, which the caller looks at for failure and frees. */
+rj_plan rj_godot_plan(const rj_play *play, const char *program, const char *folder,
+                      rj_buffer *paths);
 
 #endif

@@ -113,20 +113,22 @@ static rj_status run_import(rj_play *importing, const char *program)
     const rj_embedded *script = rj_embedded_find("server/cores/godot/import.gd");
     const char *source = importing->job->game->folder;
     rj_error *error = &importing->job->error;
-    rj_buffer scratch = {0};
+    rj_buffer scratch = {0}, paths = {0};
     int input = rj_memory_file(), wait_status = 0;
     assert(script);
     rj_sandbox_name_scratch(importing->guards, &scratch);
-    rj_godot_launch launch = {
-        .program = program,
-        .folder = source,
-        .scratch = &scratch,
-        .command = (const char *const[]){"sh", "-c", start_script, program, source, NULL},
-        .input = input};
-    rj_status status =
-        input >= 0 && write(input, script->data, script->size) == (ssize_t)script->size
-            ? rj_godot_run(importing, &launch, &wait_status)
-            : rj_fail_memory(error);
+    rj_plan plan = rj_godot_plan(importing, program, source, &paths);
+    const char *const command[] = {"sh", "-c", start_script, program, source};
+    memcpy(plan.command, command, sizeof command);
+    plan.head.command_count = RJ_COUNT(command);
+    plan.scratch = scratch.data;
+    rj_status status = !scratch.failed && !paths.failed && input >= 0 &&
+                               write(input, script->data, script->size) == (ssize_t)script->size
+                           ? rj_sandbox_start(&importing->watch, &plan, input, error)
+                           : rj_fail_memory(error);
+    if (status == RJ_OK)
+        status = rj_sandbox_finish(&importing->watch, &wait_status, error);
+    rj_buffer_free(&paths);
     rj_close(&input);
     rj_buffer_free(&scratch);
     if (status == RJ_OK && WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == NOT_GODOT_4)

@@ -1,9 +1,10 @@
-/* A `godot` game: a Godot 4 project as it is, with the add-on. Each run gets a new sandbox. */
+/* A `godot` game: a Godot 4 project as it is, with the add-on. */
 #include "server/base/json_writer.h"
 #include "server/cores/godot/engine.h"
 #include "server/cores/godot/hazards.h"
 #include "server/cores/godot/manifest.h"
 #include "server/cores/godot/play.h"
+#include "server/cores/program.h"
 
 static rj_status find_engine(const rj_game *game, rj_error *error)
 {
@@ -27,6 +28,7 @@ const rj_kind rj_kind_godot = {
     .check_files = rj_godot_check_files,
     .find_engine = find_engine,
     .play = rj_godot_play,
+    .rest = rj_program_rest,
     .makes_videos = true,
     .tasks = RJ_TASK_BIT(RJ_TASK_AGAIN) | RJ_TASK_BIT(RJ_TASK_OTHER_DATE),
     .inspect = rj_godot_warn_of_hazards,

@@ -5,6 +5,7 @@
 #include "server/cores/godot/import.h"
 #include "server/cores/godot/project.h"
 #include "server/cores/host.h"
+#include "server/cores/program.h"
 #include "server/cores/protocol.h"
 #include "server/sandbox/process.h"
 
@@ -15,17 +16,8 @@
 #define PROBLEM_MARK "\nPROBLEM "
 
 enum {
-    MOST_WORDS = 32,
-    SPARE_TICKS = 60, /* before the first frame. A broken add-on would else run until its timeout */
     SMALLEST_WINDOW = 64,
 };
-
-typedef struct {
-    rj_play *play;
-    char program[PATH_MAX], pack_folder[PATH_MAX];
-    rj_buffer scratch, printed;
-    rj_sandbox sandbox;
-} session;
 
 static bool draws(const rj_job *job)
 {
@@ -79,19 +71,15 @@ static void extend_bounds(rj_play *play)
 }
 
 /* Each word is followed by a NUL. */
-static void write_command(const session *s, rj_buffer *words)
+static void write_command(const rj_job *job, const char *program, rj_buffer *words)
 {
-    const rj_job *job = s->play->job;
     const rj_clip_request *clip = &job->clip;
     int fps = (int)job->game->spec.fps;
     if (draws(job))
         rj_buffer_printf(words, "xvfb-run\n--server-args=-screen 0 %dx%dx24\n", RJ_CLIP_VIDEO_SIDE,
                          RJ_CLIP_VIDEO_SIDE);
-    rj_buffer_printf(words, "%s\n--main-pack\n" RJ_GODOT_PACK "\n--fixed-fps\n%d\n", s->program,
-                     fps);
-    rj_buffer_printf(words, "--quit-after\n%u\n", job->replay->inputs.frames + SPARE_TICKS);
-    rj_buffer_printf(words, "--runjudge-fixed=%d\n--runjudge-job=%s/" RJ_JOB_FILE "\n", fps,
-                     rj_buffer_text(&s->scratch));
+    rj_buffer_printf(words, "%s\n--main-pack\n" RJ_GODOT_PACK "\n--fixed-fps\n%d\n", program, fps);
+    rj_buffer_printf(words, "--runjudge-fixed=%d\n--runjudge-job=" RJ_JOB_MARK "\n", fps);
     if (draws(job))
         rj_buffer_printf(words,
                          "--display-driver\nx11\n--rendering-method\ngl_compatibility\n"
@@ -106,39 +94,14 @@ static void write_command(const session *s, rj_buffer *words)
             words->data[i] = '\0';
 }
 
-static rj_status run_game(session *s, int *wait_status)
-{
-    rj_job *job = s->play->job;
-    const char *command[MOST_WORDS + 1] = {0};
-    char clip_folder[PATH_MAX];
-    rj_buffer words = {0};
-    size_t count = 0;
-    write_command(s, &words);
-    RJ_EACH_PATH (word, words)
-        if (count < MOST_WORDS)
-            command[count++] = word;
-    snprintf(clip_folder, sizeof clip_folder, "%s/" RJ_CLIP_FOLDER, rj_buffer_text(&s->scratch));
-
-    rj_godot_launch launch = {s->program, s->pack_folder,   &s->scratch,
-                              command,    rj_memory_file(), draws(job)};
-    rj_status status =
-        launch.input >= 0 && !words.failed
-            ? rj_protocol_write_job(job, clip_folder, NULL, launch.input, &job->error)
-            : rj_fail_memory(&job->error);
-    if (status == RJ_OK)
-        status = rj_godot_run(s->play, &launch, wait_status);
-    rj_close(&launch.input);
-    rj_buffer_free(&words);
-    return status;
-}
-
 /* The engine sometimes crashes as it shuts down, which takes nothing from a result. */
-static rj_status read_result(session *s, int wait_status)
+static rj_status read_result(rj_play *play, int wait_status)
 {
-    rj_job *job = s->play->job;
+    rj_job *job = play->job;
     char cause[RJ_MAX_CAUSE + 1];
-    const char *printed = rj_buffer_text(&s->printed), *problem = strstr(printed, PROBLEM_MARK);
-    rj_status status = rj_protocol_read_result(printed, s->printed.size, job, cause);
+    const char *printed = rj_buffer_text(play->watch.printed),
+               *problem = strstr(printed, PROBLEM_MARK);
+    rj_status status = rj_protocol_read_result(printed, play->watch.printed->size, job, cause);
     if (status == RJ_VERIFIER_FAILED && problem) {
         problem += strlen(PROBLEM_MARK);
         rj_error_set(&job->error, "%.*s", (int)strcspn(problem, "\n"), problem);
@@ -146,17 +109,6 @@ static rj_status read_result(session *s, int wait_status)
         status = rj_process_blame(wait_status, &job->error);
     }
     return status;
-}
-
-static rj_status play_once(session *s)
-{
-    int wait_status = 0;
-    rj_sandbox_close(&s->sandbox);
-    rj_buffer_clear(&s->printed);
-    rj_job_free(s->play->job);
-    rj_watch_renew(&s->play->watch);
-    rj_status status = run_game(s, &wait_status);
-    return status == RJ_OK ? read_result(s, wait_status) : status;
 }
 
 /* The sandbox wrote it, so it is taken only if it is a plain file of a clip's size. */
@@ -176,27 +128,42 @@ static rj_status take_video(int folder, rj_job *job)
     return status;
 }
 
-static rj_status film(session *s)
+/* A file's inputs may go on past the finish, and only playing them tells where that is. */
+static bool clip_ends_too_late(const rj_job *job)
 {
-    rj_job *job = s->play->job;
-    rj_status status = size_clip(job);
-    if (status == RJ_OK)
-        status = play_once(s);
-    /* A file's inputs may go on past the finish, and only playing them tells where that is. */
-    if (status == RJ_OK && job->result.frames < job->clip.end &&
-        job->result.frames < job->replay->inputs.frames) {
-        job->clip.end = job->result.frames;
-        status = play_once(s);
-    }
-    if (status != RJ_OK)
+    return draws(job) && job->result.frames < job->clip.end &&
+           job->result.frames < job->replay->inputs.frames;
+}
+
+static rj_status read_outcome(rj_play *play, int wait_status, int clip)
+{
+    rj_status status = read_result(play, wait_status);
+    if (status != RJ_OK || clip < 0 || clip_ends_too_late(play->job))
         return status;
-    int folder =
-        openat(s->sandbox.scratch, RJ_CLIP_FOLDER, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (folder < 0)
-        return rj_fail(&job->error, RJ_VERIFIER_FAILED, "the clip's folder: %s", strerror(errno));
-    status = job->clip.format == RJ_CLIP_MP4 ? take_video(folder, job)
-                                             : rj_play_gather_clip(s->play, folder, "");
-    close(folder);
+    return play->job->clip.format == RJ_CLIP_MP4 ? take_video(clip, play->job)
+                                                 : rj_play_gather_clip(play, clip, "");
+}
+
+static rj_status run_game(rj_play *play, const char *engine, const char *pack_folder)
+{
+    rj_job *job = play->job;
+    rj_buffer words = {0}, paths = {0};
+    rj_program program = {engine, rj_godot_plan(play, engine, pack_folder, &paths), read_outcome};
+    rj_plan *plan = &program.plan;
+    plan->head.rounds = job->task == RJ_TASK_AGAIN ? 2 : 1;
+    write_command(job, engine, &words);
+    RJ_EACH_PATH (word, words)
+        if (plan->head.command_count < RJ_MAX_COMMAND_WORDS)
+            plan->command[plan->head.command_count++] = word;
+
+    rj_status status = words.failed || paths.failed ? rj_fail_memory(&job->error)
+                                                    : rj_program_play(play, &program);
+    if (status == RJ_OK && job->data.size == 0 && clip_ends_too_late(job)) {
+        job->clip.end = job->result.frames;
+        status = rj_program_play(play, &program);
+    }
+    rj_buffer_free(&words);
+    rj_buffer_free(&paths);
     return status;
 }
 
@@ -204,25 +171,18 @@ rj_status rj_godot_play(rj_play *play)
 {
     rj_job *job = play->job;
     const rj_clip_request asked = job->clip;
-    session s = {.play = play};
+    char engine[PATH_MAX], pack_folder[PATH_MAX];
     rj_status status = draws(job) ? check_drawing_tools(play) : RJ_OK;
     if (status == RJ_OK)
-        status = rj_godot_find(s.program, &job->error);
+        status = rj_godot_find(engine, &job->error);
     if (status == RJ_OK)
-        status = rj_godot_import(play, s.program, s.pack_folder);
-    if (status != RJ_OK)
-        return status;
-
-    extend_bounds(play);
-    rj_sandbox_name_scratch(play->guards, &s.scratch);
-    play->watch.sandbox = &s.sandbox;
-    play->watch.printed = &s.printed;
-    status = draws(job) ? film(&s) : play_once(&s);
-    rj_sandbox_close(&s.sandbox);
-    play->watch.sandbox = NULL;
-    play->watch.printed = NULL;
-    rj_buffer_free(&s.scratch);
-    rj_buffer_free(&s.printed);
+        status = rj_godot_import(play, engine, pack_folder);
+    if (status == RJ_OK && draws(job))
+        status = size_clip(job);
+    if (status == RJ_OK) {
+        extend_bounds(play);
+        status = run_game(play, engine, pack_folder);
+    }
     job->clip = asked;
     return status;
 }
