@@ -10,7 +10,8 @@ LINKED += libpq libbrotlidec libcurl libzip libxxhash
 INCLUDES = -I. -D_GNU_SOURCE -DRJ_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LINKED)))
 COMPILE = $(CC) -std=c17 -pthread $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
-LIBS = $(shell pkg-config --libs $(LINKED)) -pthread -ldl -lm
+# With -z now no call writes to the program's own data, which a library's host makes read-only.
+LIBS = $(shell pkg-config --libs $(LINKED)) -pthread -ldl -lm -Wl,-z,now
 
 SOURCES := $(sort $(shell find common server -name '*.c' ! -name main.c ! -name '*.wasm.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/embedded.o

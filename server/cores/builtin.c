@@ -29,7 +29,7 @@ static int worker_main(void)
     for (bool heard = true; heard && rj_wire_take_order(RJ_FD_CHANNEL, &order, &room, &replay);) {
         rj_job job = {0};
         job.status = rj_task_perform(&rj_shmup_core, &order, &replay, &job);
-        heard = rj_wire_answer(RJ_FD_CHANNEL, &job);
+        heard = rj_wire_answer(RJ_FD_CHANNEL, &order, &job);
         rj_job_free(&job);
     }
     rj_buffer_free(&room);

@@ -27,7 +27,7 @@ static int gather_main(void)
                                    order.score, order.cause[0] ? order.cause : NULL};
         job.status = rj_clip_gather(&drawing, order.fps, &order.clip, &job.data, &job.error);
     }
-    return rj_wire_answer(RJ_FD_CHANNEL, &job) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return rj_wire_answer(RJ_FD_CHANNEL, &order, &job) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 __attribute__((constructor)) static void take_role(int count, char **words)

@@ -106,8 +106,8 @@ static rj_status check_answer(const rj_answer_head *answer, const rj_order *orde
                  answer->status == RJ_OVERLOADED || answer->status == RJ_GAME_UNAVAILABLE ||
                  (answer->status == RJ_NOT_FOUND && order->clip.format != RJ_CLIP_NONE);
     bool has_data = order->clip.format != RJ_CLIP_NONE || order->task != RJ_TASK_PLAY;
-    if (!known || answer->outcome > RJ_ILLEGAL || answer->frames > order->frames ||
-        (uint64_t)answer->stats_known >> order->stat_count ||
+    if (answer->token != order->token || !known || answer->outcome > RJ_ILLEGAL ||
+        answer->frames > order->frames || (uint64_t)answer->stats_known >> order->stat_count ||
         answer->hash_count > (order->hash_every ? answer->frames / order->hash_every : 0) ||
         answer->data_size > (has_data ? RJ_MAX_CORE_PRODUCT : 0) ||
         answer->detail_size >= RJ_MAX_DETAIL)
@@ -202,11 +202,12 @@ bool rj_wire_take_order(int stream, rj_order *order, rj_buffer *room, rj_replay 
     return true;
 }
 
-bool rj_wire_answer(int stream, const rj_job *job)
+bool rj_wire_answer(int stream, const rj_order *order, const rj_job *job)
 {
     const rj_result *result = &job->result;
     bool whole = job->status == RJ_OK;
-    rj_answer_head answer = {.status = job->status,
+    rj_answer_head answer = {.token = order->token,
+                             .status = job->status,
                              .outcome = result->outcome,
                              .frames = result->frames,
                              .stats_known = result->stats_known,

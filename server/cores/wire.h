@@ -9,6 +9,7 @@
 
 /* Followed by the frame of each event, and then by each event's row. */
 typedef struct {
+    uint64_t token; /* the answer begins with it */
     rj_task task;
     unsigned guards;
     uint32_t hash_every, stat_count;
@@ -26,6 +27,7 @@ typedef struct {
 
 /* Followed by the hashes, the data and the error's text. */
 typedef struct {
+    uint64_t token;
     uint32_t status, outcome, frames, stats_known;
     int64_t score, stats[RJ_MAX_STATS];
     uint32_t hash_count, data_size, detail_size;
@@ -34,7 +36,7 @@ typedef struct {
 /* What a library's host says once a run's process has ended. */
 typedef struct {
     int wait_status;
-    int alone; /* it left no process behind */
+    int alone; /* it left no process behind, and shares no memory with the next */
 } rj_ending;
 
 /* ---- The server's side ---- */
@@ -53,6 +55,6 @@ rj_status rj_wire_ask(rj_watch *watch, int stream, const rj_order *order, rj_job
 /* `replay` is left pointing into `room`. */
 bool rj_wire_take_order(int stream, rj_order *order, rj_buffer *room, rj_replay *replay);
 /* Of `job`, only the results are used. */
-bool rj_wire_answer(int stream, const rj_job *job);
+bool rj_wire_answer(int stream, const rj_order *order, const rj_job *job);
 
 #endif

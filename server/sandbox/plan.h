@@ -4,6 +4,7 @@
 #define RJ_PLAN_H
 
 #include "common/base/buffer.h"
+#include "server/sandbox/maps.h"
 #include "server/sandbox/usage.h"
 
 #include <errno.h>
@@ -146,6 +147,10 @@ typedef struct {
 
 /* Compiling costs many times more than loading, which any later process can do. */
 bool rj_seccomp_compile(rj_calls calls, unsigned guards, rj_filter *filter, rj_error *error);
+/* For rewind.c: a process may print, use `stream`, and hand the two spans back to the kernel. Any
+ * other call ends it. */
+bool rj_seccomp_compile_rewound(int stream, const rj_span far[2], rj_filter *filter,
+                                rj_error *error);
 bool rj_seccomp_load(const rj_filter *filter, rj_error *error);
 
 /* Every other system call fails from now on. `guards` says what else is in force. */

@@ -13,9 +13,14 @@
 #include <seccomp.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
 
 enum {
     OWN_PID = 0x7ead1234 /* stands in a compiled filter for the process that will load it */
@@ -185,6 +190,28 @@ bool rj_seccomp_compile(rj_calls calls, unsigned guards, rj_filter *compiled, rj
         allow_if(&f, "openat", 2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY);
     if (calls == RJ_CALLS_PROGRAM)
         allow_programs(&f, guards);
+    return finish(&f, compiled, error);
+}
+
+bool rj_seccomp_compile_rewound(int stream, const rj_span far[2], rj_filter *compiled,
+                                rj_error *error)
+{
+    filter f = begin(SCMP_ACT_KILL);
+    allow(&f, "exit_group clock_gettime gettimeofday time");
+    allow_if(&f, "recvfrom sendto sendmsg", 0, UINT32_MAX, (uint64_t)stream);
+    allow_if(&f, "write writev", 0, UINT32_MAX, STDOUT_FILENO);
+    allow_if(&f, "write writev", 0, UINT32_MAX, STDERR_FILENO);
+    /* Only such as change nothing: a wait with no signal mask, and questions. */
+    allow_if(&f, "ppoll", 3, UINT64_MAX, 0);
+    allow_if(&f, "sigaltstack", 0, UINT64_MAX, 0);
+#ifdef __x86_64__
+    allow_if(&f, "arch_prctl", 0, UINT32_MAX, ARCH_GET_FS);
+#endif
+    for (size_t i = 0; i < 2 && !f.failure; i++)
+        f.failure = -seccomp_rule_add(f.context, SCMP_ACT_ALLOW, SCMP_SYS(madvise), 3,
+                                      SCMP_A0(SCMP_CMP_EQ, (uintptr_t)far[i].start),
+                                      SCMP_A1(SCMP_CMP_EQ, far[i].size),
+                                      SCMP_A2(SCMP_CMP_EQ, MADV_DONTNEED));
     return finish(&f, compiled, error);
 }
 

@@ -127,6 +127,14 @@ rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact)
     return usage;
 }
 
+pid_t rj_usage_find_core(pid_t keeper)
+{
+    family f = {.found = {keeper}, .count = 1};
+    for (size_t i = 0; i < OURS && i < f.count; i++)
+        add_children(&f, f.found[i]);
+    return f.count == OURS + 1 ? f.found[OURS] : 0;
+}
+
 /* A parent is read before its children, so one that ends meanwhile is never counted twice. */
 rj_time_usage rj_usage_of_time(pid_t root)
 {

@@ -27,6 +27,9 @@ bool rj_usage_available(void);
  * the limits. Unless `exact`, which is slower, a page counts once for each process that has it. */
 rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact);
 
+/* The process that init started, or 0. */
+pid_t rj_usage_find_core(pid_t keeper);
+
 /* Of `root` and all the processes below it. */
 rj_time_usage rj_usage_of_time(pid_t root);
 

@@ -98,7 +98,7 @@ def test_an_engine_does_not_outlive_its_games_files(start_server, games):
     server, name = serve(start_server, games, "", COUNT.format(read="text = sys.stdin.read()"))
     waiting(name, "S")
     (games / "tally-1" / "main.py").write_text("input(); print('RESULT {\"score\": 7}')")
-    server.admin("POST", "/reload", {"accept_changes": True}).expect(200)
+    server.admin("POST", "/games/reload", {"accept_changes": True}).expect(200)
     upload(server, 2).expect(422, "score_mismatch")
 
 
