@@ -122,7 +122,6 @@
 #define RJ_MAX_LOST_ATTEMPTS 3 /* then a run is failed, lest it take down node after node */
 #define RJ_FIRST_RETRY_MS 60000 /* until a failed run is tried again; then four times as long */
 #define RJ_LONGEST_RETRY_MS 86400000    /* so that a game that is mended is noticed within a day */
-#define RJ_MAX_TIMEOUT_RETRIES 6 /* a day of them; each costs a worker the whole `timeout` */
 #define RJ_MAX_BULK_RETRIES 10240       /* that one request queues: a second or two of writes */
 #define RJ_MAX_VERDICT_THREADS 128      /* two batches of writes: one commits while one gathers */
 #define RJ_MAX_SMALL_UNPACK 65536       /* as a limit on a body: inputs of 1 MiB in memory */

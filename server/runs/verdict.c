@@ -252,8 +252,7 @@ static void conclude(rj_db *db, rj_attempt *attempt)
         rj_verdict_refuse(run);
     else
         rj_state_change(run, needs_review(db, attempt) ? RJ_NEEDS_REVIEW : RJ_VERIFIED);
-    if (run->status == RJ_RUN_FAILED && attempt->job.timed_out &&
-        run->retries >= RJ_MAX_TIMEOUT_RETRIES)
+    if (run->status == RJ_RUN_FAILED && attempt->job.timed_out)
         run->retry_at = RJ_NO_RETRY;
     rj_buffer_free(&run->flags);
     run->flags = attempt->flags.items;

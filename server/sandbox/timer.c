@@ -44,7 +44,9 @@ rj_status rj_timer_check(rj_timer *timer, pid_t root, int64_t started, uint32_t 
         return RJ_OK;
     measure(timer, root, now);
 
-    timer->ran_out = timer->used + timer->slept > timeout_ms;
+    int64_t charged = timer->used + timer->slept, waited = now - started - charged;
+    int64_t allowance = waited < 0 ? 0 : waited < timeout_ms ? waited : timeout_ms;
+    timer->ran_out = charged > timeout_ms + allowance;
     if (timer->ran_out)
         return rj_fail(error, RJ_VERIFIER_FAILED,
                        "the game ran past its `timeout` of %g s: %.1f s of processor time, and "
@@ -52,7 +54,8 @@ rj_status rj_timer_check(rj_timer *timer, pid_t root, int64_t started, uint32_t 
                        timeout_ms / 1000.0, (double)timer->used / 1000,
                        (double)timer->slept / 1000);
     /* Where its processes cannot be found, a busy core looks asleep too. */
-    if (timer->still > RJ_MAX_CORE_STILL_MS && rj_usage_available())
+    timer->ran_out = timer->still > RJ_MAX_CORE_STILL_MS && rj_usage_available();
+    if (timer->ran_out)
         return rj_fail(error, RJ_VERIFIER_FAILED,
                        "the game did nothing for %d s: it waits for something that does not come",
                        RJ_MAX_CORE_STILL_MS / 1000);

@@ -1,8 +1,10 @@
 /* Times a core fairly on a busy machine.
  *
  * A core is charged for the processor time of all its processes, and for the time that it chooses
- * to sleep. It is not charged while it waits for a processor, so the machine's load never fails a
- * run. The wall clock is only a backstop, and passing that is the server's trouble. */
+ * to sleep. It is not charged while it waits for a processor. A shared processor also does less in
+ * a second, so a core that has waited is allowed that much more, up to twice its time. The load
+ * therefore fails no run, and one that runs out need not be tried again. The wall clock is only a
+ * backstop, and passing that is the server's trouble. */
 #ifndef RJ_TIMER_H
 #define RJ_TIMER_H
 
@@ -17,7 +19,7 @@ typedef struct {
     int64_t processor;   /* what they had used by then, before this job too */
     int64_t used, slept; /* what the job is charged */
     int64_t still;       /* the sleep since the core last used any processor time */
-    bool ran_out;        /* the core has used up its `timeout` */
+    bool ran_out;        /* the core has used up its `timeout`, or hangs in its sleep */
 } rj_timer;
 
 /* Call it every few milliseconds while a job that began at `started` is under way. Gives

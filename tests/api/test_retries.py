@@ -97,7 +97,7 @@ def test_a_failed_run_is_tried_again_by_itself_and_outlasts_rejected_ones(start_
     assert [entry["run"] for entry in server.entries("tally")] == [honest]
 
 
-def test_a_run_that_always_times_out_stops_being_tried_by_itself(start_server, games):
+def test_a_run_that_hangs_is_played_again_only_when_somebody_asks(start_server, games):
     folder = tally.install_command(games, timeout=0.5)
     server = start_server("--games", games)
 
@@ -106,17 +106,17 @@ def test_a_run_that_always_times_out_stops_being_tried_by_itself(start_server, g
         return server.admin("GET", f"/runs/{run}").json
 
     with tally.held(folder):
-        hung = send(server, tally.replay(5))
-        for _ in range(6):
-            assert "retry_at" in fails(hung)
-            server.admin("POST", "/retries", {"status": "failed"}).expect(202)
-        assert "retry_at" not in fails(hung)
-        later = send(server, tally.replay(6))
-        fails(later)
+        hung, other = (send(server, tally.replay(score)) for score in (5, 6))
+        assert "retry_at" not in fails(hung) and "retry_at" not in fails(other)
+    with tally.failing(folder):
+        crashed = send(server, tally.replay(7))
+        assert "retry_at" in fails(crashed)
     server.advance(3 * DAY)
-    wait_until(lambda: status_of(server, later) == "accepted")
+    wait_until(lambda: status_of(server, crashed) == "accepted")
     assert status_of(server, hung) == "failed"
     assert server.verdict(server.upload(tally.replay(5), "tally").json["id"])["score"] == 5
+    server.admin("POST", "/retries", {"status": "failed"}).expect(202)
+    assert server.verdict(other)["score"] == 6
 
 
 def test_an_admin_has_rejected_runs_played_again(start_server, games, folder):

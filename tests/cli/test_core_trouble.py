@@ -29,7 +29,7 @@ def burn(seconds):
 
 
 @pytest.mark.parametrize("script", [
-    f"for i in 1 2 3 4 5 6; do {burn(0.15)}; done", f"({burn(60)} &); {burn(60)}", "sleep 600"],
+    f"for i in $(seq 12); do {burn(0.15)}; done", f"({burn(60)} &); {burn(60)}", "sleep 600"],
     ids=["children that have ended", "an orphan", "sleep"])
 def test_all_of_a_cores_time_counts(tmp_path, script):
     verdict = verdict_on(shell_game(tmp_path, f"{script}; {RESULT}", timeout=0.5))
