@@ -104,6 +104,17 @@ static size_t preamble_size(const char *html, size_t size)
     return 0;
 }
 
+/* A page's own markup would act on these before any script could stop it: a shadow tree that the
+ * guard cannot see into, and connections that no policy covers. Each gets another last letter. */
+static void spoil_words(char *html, size_t size)
+{
+    static const char *const words[] = {"shadowrootmode", "preconnect", "dns-prefetch"};
+    for (size_t at = 0; at < size; at++)
+        for (size_t i = 0; i < RJ_COUNT(words); i++)
+            if ((html[at] | ' ') == words[i][0] && starts_with(html + at, html + size, words[i]))
+                html[at + strlen(words[i]) - 1] = '_';
+}
+
 void rj_frame_body(const char *name, bool harnessed, const void *data, size_t size, rj_buffer *out)
 {
     if (strcmp(rj_media_type(name), HTML) != 0) {
@@ -112,6 +123,7 @@ void rj_frame_body(const char *name, bool harnessed, const void *data, size_t si
     }
     rj_buffer page = {0};
     rj_text_decode_page(data, size, &page);
+    spoil_words(page.data, page.size);
     const char *html = rj_buffer_text(&page);
     size_t preamble = preamble_size(html, page.size);
     assert(preamble <= page.size);

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { after, before, test } from "node:test";
 import { firefox } from "playwright-core";
 import { FIREFOX_PREFERENCES } from "./harness-support.js";
+import { assertNoEscape, ESCAPING_GAME, ESCAPING_PAGE } from "./inner-frames.js";
 import {
   bot,
   button,
@@ -61,6 +62,7 @@ const COUNTER_PAGE = `<!doctype html><main>0</main><script>
 const site = new FirefoxSite();
 before(() => {
   site.writeGame(COUNTER, { "index.html": COUNTER_PAGE });
+  site.writeGame(ESCAPING_GAME, { "index.html": ESCAPING_PAGE });
   site.writeStarter("javascript", "lights");
   return site.start();
 });
@@ -146,3 +148,5 @@ test("an admin decides by keyboard, finds the player, and reads the log", async 
   await page.getByRole("combobox", { name: "action" }).selectOption("approve");
   await shows(page.locator("tbody .text").first(), "a run by suspect on reviewed");
 });
+
+test("a game runs no script in a document without the guard", (t) => assertNoEscape(t, site));

@@ -5,6 +5,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, before, test } from "node:test";
+import { assertNoEscape, ESCAPING_GAME, ESCAPING_PAGE } from "./inner-frames.js";
 import { cabinet, PLAIN_GAME, signIn, Site, start, until } from "./support.js";
 
 /** Runs in the game's page, and puts all that it could read into `loot`. */
@@ -86,6 +87,7 @@ before(async () => {
       "level.txt": "the level of a neighbour",
     },
   );
+  site.writeGame(ESCAPING_GAME, { "index.html": ESCAPING_PAGE });
   await site.start();
   const { games } = await site.get("/v1/games");
   const neighbour = `${site.url}${games.find(({ id }) => id === "neighbour").files}level.txt`;
@@ -145,3 +147,5 @@ test("a game's code reaches no token, no other game's data and no other host", a
     (missing) => missing.length === 0,
   );
 });
+
+test("a game runs no script in a document without the guard", (t) => assertNoEscape(t, site));

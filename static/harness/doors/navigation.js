@@ -1,5 +1,14 @@
 // Dialogs, history, links and reloads. A game that leaves its page ends its run on that frame.
-import { define, defineGetter, fire, ignore, intercept, real, remove } from "../frame/patch.js";
+import {
+  define,
+  defineGetter,
+  fire,
+  ignore,
+  intercept,
+  page,
+  real,
+  remove,
+} from "../frame/patch.js";
 import { config, session, tellHost } from "../frame/session.js";
 import { tracePicture, traceText } from "../frame/trace.js";
 import { NAME_PREFIX } from "../protocol.js";
@@ -35,7 +44,27 @@ function holdLink(event) {
   if (script) queueTask(() => evaluateGlobally(script));
 }
 
+/**
+ * A move to a `javascript:` address would run at no fixed frame, and could replace the page with one
+ * that has no guard and no harness. Only a default policy of Trusted Types can refuse it.
+ */
+function refuseScriptAddresses() {
+  /** @param {string} text */
+  const asGiven = (text) => text;
+  /** @param {string} source @param {string} _type @param {string} sink */
+  const createScript = (source, _type, sink) => (sink === "Location href" ? "" : source);
+  const policy = { createHTML: asGiven, createScriptURL: asGiven, createScript };
+  if (!page.trustedTypes?.createPolicy("default", policy)) return;
+  const rule = Object.assign(document.createElement("meta"), {
+    httpEquiv: "Content-Security-Policy",
+    content: "require-trusted-types-for 'script'",
+  });
+  document.head.appendChild(rule).remove();
+  remove(window, "trustedTypes"); // As in a browser that has none, a game makes no policy of its own.
+}
+
 export function installNavigation() {
+  refuseScriptAddresses();
   define(window, {
     alert: (/** @type {unknown} */ message) => showDialog("alert", message),
     confirm: (/** @type {unknown} */ message) => (showDialog("confirm", message), true),
