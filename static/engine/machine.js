@@ -58,6 +58,9 @@ import { WebMachine } from "./web-machine.js";
 /** @param {Game | undefined} game */
 export const canPlay = (game) => Boolean(game?.web || game?.wasm);
 
+/** A core can also be played unseen, or beside another, which a page cannot. @param {Game} game */
+export const playsAsCore = (game) => canPlay(game) && !game.web;
+
 /** @param {import("../lib/types.js").Watchable} source */
 export const canWatch = ({ game, video }) =>
   canPlay(game) || Boolean(game.viewer) || Boolean(game.video && video);

@@ -1,7 +1,7 @@
 // What a dropped file is. It may leave its version, players, seed or start to the board that it is
 // sent to, so it has a reading for each board that would take it.
 import { readInputs } from "../engine/inputs.js";
-import { openToPlay } from "../engine/machine.js";
+import { openToPlay, playsAsCore } from "../engine/machine.js";
 import { api, ApiError, findGame, loadBoardsNamed, watchable } from "../lib/api.js";
 import { withQuery } from "../lib/router.js";
 import { gamesOfFile, readOwnFile } from "./own-file.js";
@@ -109,7 +109,7 @@ async function learnEndings(readings) {
   let framesLeft = TRIAL_FRAMES;
   for (const reading of readings) {
     const { source } = reading;
-    if (!source.game.wasm || source.game.web) continue;
+    if (!playsAsCore(source.game)) continue;
     reading.ending = await once(endings, source, () => {
       if (framesLeft <= 0 || endings.size >= TRIALS) return undefined;
       framesLeft -= source.replay.frames ?? 0;

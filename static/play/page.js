@@ -1,5 +1,5 @@
 // Play: choose a board, play, and see the run verified and ranked.
-import { canPlay } from "../engine/machine.js";
+import { canPlay, playsAsCore } from "../engine/machine.js";
 import { findGame, loadEntries } from "../lib/api.js";
 import { BoardPicker } from "../lib/board-picker.js";
 import { boardRules, metricValue } from "../lib/format.js";
@@ -104,7 +104,7 @@ function Arcade({ practise, ...choice }) {
   const starting = useAction();
   useClosing(ranked);
 
-  const hasGhost = !game.web;
+  const hasGhost = playsAsCore(game);
   // Where nothing is kept, a registered name would be lost to its player with the page.
   const asGuest = Boolean(guest) || (!storageLasts() && board.guests);
   const lastName = useRef("");

@@ -1,7 +1,7 @@
 // A game that counts: a ticket before it, seals during it, and the upload after it.
 import { Recorder } from "/static/sdk/runjudge.js";
 import { readInputs } from "../engine/inputs.js";
-import { openToPlay } from "../engine/machine.js";
+import { openToPlay, playsAsCore } from "../engine/machine.js";
 import { pace } from "../engine/pacer.js";
 import { api, ApiError, loadBest } from "../lib/api.js";
 import { client, identity } from "../lib/identity.js";
@@ -48,7 +48,7 @@ function within(seconds, answer) {
  */
 async function loadGhost(board) {
   const best = await loadBest(board.id);
-  if (!best?.game.wasm || best.game.web) return null;
+  if (!best || !playsAsCore(best.game)) return null;
   const inputs = readInputs(best.game, best.replay);
   const unheard = { moved() {}, failed() {} };
   const machine = await openToPlay(best.game, { ...best.replay, inputs }, unheard);
