@@ -2,10 +2,20 @@
 HARNESS := $(BUILD)/harness.js
 EMBEDDED += static/harness.js=$(HARNESS)
 
-$(HARNESS): scripts/bundle-harness $(shell find static/harness -name '*.js')
+$(HARNESS): scripts/bundle-harness scripts/join-modules $(shell find static/harness -name '*.js')
 	@mkdir -p $(@D)
 	@echo "BUNDLE $@"
 	@scripts/bundle-harness >$@
+
+# The page of the server's own browser. Every run loads it, so its scripts come with it.
+VERIFIER := $(BUILD)/verifier.html
+EMBEDDED += static/verifier/page.html=$(VERIFIER)
+
+$(VERIFIER): scripts/join-modules $(wildcard static/verifier/* static/harness/*.js)
+	@mkdir -p $(@D)
+	@echo "BUNDLE $@"
+	@(cat static/verifier/head.html && echo '<script type="module">' && \
+		scripts/join-modules static/verifier/main.js && echo '</script>') >$@
 
 .PHONY: vendor-harness
 vendor-harness: $(NODE_MODULES)

@@ -1,4 +1,4 @@
-# Web games: their tests and their benchmark. The games of tests/web/games that need an engine are
+# Web games: their tests. The games of tests/web/games that need an engine are
 # put together with it here.
 WEB_GAMES := $(BUILD)/web-games
 ENGINE_GAMES := $(patsubst %,$(WEB_GAMES)/%/game.json,phaser three emscripten)
@@ -12,7 +12,7 @@ $(ENGINE_GAMES): $(WEB_GAMES)/%/game.json: $(wildcard tests/web/games/*/*) $(NOD
 	@$(ENGINE_$*)
 	@cp tests/web/games/$*/game.json $@
 
-.PHONY: web-games test-web test-web-engines bench-web
+.PHONY: web-games test-web test-web-engines
 web-games: $(ENGINE_GAMES)
 
 test-web: $(PROGRAM)
@@ -21,7 +21,3 @@ test-web: $(PROGRAM)
 test-web-engines: $(PROGRAM) web-games
 	RUNJUDGE=$(abspath $(PROGRAM)) WEB_GAMES=$(abspath $(WEB_GAMES)) \
 		node --test --test-reporter=spec tests/web/engines.test.js
-
-bench-web: $(PROGRAM) web-games
-	@RUNJUDGE=$(PROGRAM) PYTHONPATH=tests $(PYTHON) -B tests/web/measure.py \
-		$(or $(GAMES),tests/web/games/catcher $(dir $(ENGINE_GAMES)))

@@ -18,6 +18,8 @@ import { NAME_PREFIX, sizeOf } from "./protocol.js";
  * @property {boolean} [sound]
  * @property {boolean} [unseen] nobody looks or listens, so drawing and sound are left out
  * @property {boolean} [skipWebgl] for live play with no graphics card: WebGL is drawn only if read
+ * @property {string} [runFrom] for a game that is opened ahead: where its page asks for its run
+ * @property {(order: any) => void} [onrun] what it was told there
  * @property {boolean} [trace]
  * @property {string[]} [expect] an earlier trace, to compare this one with
  * @property {(state: State, rows: number[][], hashes: string[]) => void} [onframes]
@@ -76,6 +78,7 @@ export class GameFrame {
   #failure = null;
   /** @type {number[] | "all"} */
   #keep = [];
+  #keepState = false;
   #redraws = 0;
 
   /** @param {Element} container @param {Options} options */
@@ -200,6 +203,8 @@ export class GameFrame {
       unseen: options.unseen ?? false,
       skipWebgl: Boolean(options.unseen || options.skipWebgl),
       keep: this.#keep,
+      keepState: this.#keepState,
+      runFrom: options.runFrom,
       trace: Boolean(options.trace || expect),
       expect: expect?.slice(0, 1) ?? null,
     };
@@ -304,10 +309,22 @@ export class GameFrame {
     this.#options.onframes?.(this.state, rows, hashes);
   }
 
-  /** The game has read pixels that were not drawn. @param {number[]} canvases */
-  #redraw(canvases) {
-    if (this.#keep === "all") return this.#fail("the game's frame keeps asking to be drawn again");
-    this.#keep = ++this.#redraws > MAX_REDRAWS ? "all" : [...this.#keep, ...canvases];
+  /** It comes once, before any of the game has run. @param {any} order */
+  #takeRun(order) {
+    if (!this.#options.runFrom) return;
+    const { seed, start, hash_every: hashEvery, events } = order.job;
+    this.#options = { ...this.#options, seed, start, hashEvery, runFrom: undefined };
+    this.events = events;
+    this.#options.onrun?.(order);
+  }
+
+  /** The game has read what was dropped. @param {any} wanted */
+  #redraw({ canvases, state }) {
+    if (this.#keep === "all" || (state && this.#keepState))
+      return this.#fail("the game's frame keeps asking to be drawn again");
+    if (state) this.#keepState = true;
+    else if (++this.#redraws > MAX_REDRAWS) this.#keep = "all";
+    else this.#keep = [...this.#keep, ...list(canvases).map(whole)];
     const [live, { frame }] = [this.#live, this.state];
     this.#stopLive();
     this.#restart();
@@ -336,7 +353,9 @@ export class GameFrame {
       case "answer":
         return this.#answer(data.id, data.value);
       case "redraw":
-        return this.#redraw(list(data.canvases).map(whole));
+        return this.#redraw(data);
+      case "run":
+        return this.#takeRun(data.order);
       case "failure":
         return this.#fail(String(data.message));
       case "blur":
@@ -355,18 +374,4 @@ export class GameFrame {
       }
     }
   };
-}
-
-/**
- * Plays a job to its end, as fast as it goes.
- * @param {Omit<Options, "hashEvery"> & {frames: number, hash_every?: number, draw?: boolean}} job
- */
-export async function replay({ frames, hash_every: hashEvery, draw, ...options }) {
-  const frame = new GameFrame(document.body, { ...options, hashEvery, unseen: !draw });
-  try {
-    await frame.seek(frames);
-    return { ...(await frame.recording()), events: undefined };
-  } finally {
-    frame.close();
-  }
 }

@@ -35,6 +35,8 @@ export const BUTTON_BITS = 31;
  * @property {boolean} unseen nobody looks or listens, so drawing and sound are left out
  * @property {boolean} skipWebgl WebGL is left out from its first picture, which can take seconds
  * @property {number[] | "all"} keep the canvases, by order of creation, that must be drawn even so
+ * @property {boolean} keepState every canvas keeps its colours, transforms and the like
+ * @property {string} [runFrom] an address that will give the seed, `start` and `hashEvery`
  * @property {boolean} trace
  * @property {string[] | null} expect the start of an earlier trace: the rest follows in a message
  *

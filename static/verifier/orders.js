@@ -1,5 +1,5 @@
 // What the server can have its browser do. A game is framed here just as on the Play page.
-import { GameFrame, replay } from "../harness/host.js";
+import { GameFrame } from "../harness/host.js";
 import { sizeOf } from "../harness/protocol.js";
 
 /**
@@ -27,10 +27,16 @@ import { sizeOf } from "../harness/protocol.js";
  * @property {number} pause milliseconds for which the game is paused
  */
 
-/** @type {GameFrame} The game that `view` or `play` opened. */
+/** The one address outside its own folder that a game's page may ask. */
+const FRAME_ORDERS = "/static/harness.js";
+
+/** @type {GameFrame} The game that was opened last. */
 let shown;
 /** @type {(threw: boolean) => void} Tells `wait` that live play has news. */
 let wake = () => {};
+/** @type {(state: State) => void} */
+let reportProgress = () => {};
+const onframes = (/** @type {State} */ state) => reportProgress(state);
 
 /** Each report gives the run more time, so a long run is not taken for one that hangs.
  * @param {number} stretch */
@@ -53,37 +59,64 @@ function setVisible(visible) {
 /** @param {State} state */
 const resultOf = ({ frame, ...state }) => ({ ...state, frames: frame });
 
+/** The last game is closed only now, so that its answer did not wait for that.
+ * @param {import("../harness/host.js").Options} options */
+function openGame(options) {
+  shown?.close();
+  shown = new GameFrame(document.body, options);
+}
+
+/** Plays the open game to the job's end. @param {Order} order */
+async function playToEnd({ job, stretch }) {
+  const began = performance.now();
+  const elapsed = () => (performance.now() - began) / 1000;
+  reportProgress = progressReporter(stretch);
+  await shown.ready;
+  const loading = elapsed();
+  await shown.seek(job.frames);
+  const result = { ...(await shown.recording()), events: undefined, trace: undefined };
+  return { ...result, seconds: elapsed(), loading_seconds: loading };
+}
+
 export const actions = {
   /** Plays a few frames of a game of the verifier's own. */
   async warmUp() {
-    const game = { buttons: [], axes: [], web: { score: "0" } };
+    const game = { buttons: ["Space", "Mouse0"], axes: [], web: { score: "0" } };
+    const events = [1, 2, 0].map((buttons, frame) => [frame, buttons]);
     setVisible(false);
-    await replay({ url: "warm-up.html", game, frames: 20, hash_every: 1 });
+    openGame({ url: "warm-up.html", game, events, hashEvery: 1, unseen: true });
+    await shown.seek(20);
+    await shown.recording();
     return {};
+  },
+
+  /** Opens a game that has no run yet. Its page answers this order and takes the next, a `replay`.
+   * @param {Order} order */
+  async prepare({ job: { url, game } }) {
+    setVisible(false);
+    const order = await new Promise((onrun, failed) => {
+      openGame({ url, game, unseen: true, runFrom: FRAME_ORDERS, onrun, onframes });
+      shown.ready.catch(failed);
+    });
+    return playToEnd(order);
   },
 
   /** Plays a job to its end without drawing. `options.expect` is a trace that `stop` gave.
    * @param {Order} order */
-  async replay({ job, options, stretch }) {
+  async replay(order) {
+    const { job, options } = order;
     const expect = options.expect ? JSON.parse(options.expect) : undefined;
     setVisible(false);
-    const report = progressReporter(stretch);
-    const began = performance.now();
-    const elapsed = () => (performance.now() - began) / 1000;
-    let loading = 0;
-    const onframes = (/** @type {State} */ state) => {
-      loading ||= elapsed();
-      report(state);
-    };
-    const result = await replay({ ...job, trace: options.trace, expect, onframes });
-    return { ...result, trace: undefined, seconds: elapsed(), loading_seconds: loading };
+    const hashEvery = job.hash_every;
+    openGame({ ...job, hashEvery, unseen: true, trace: options.trace, expect, onframes });
+    return playToEnd(order);
   },
 
   /** Shows a job's first frame, scaled to `width` by `height`. @param {Order} order */
   async view({ job: { url, game, seed, start, events }, width, height, stretch }) {
     setVisible(true);
-    const onframes = progressReporter(stretch);
-    shown = new GameFrame(document.body, { url, game, seed, start, events, onframes });
+    reportProgress = progressReporter(stretch);
+    openGame({ url, game, seed, start, events, onframes });
     const [wholeWidth, wholeHeight] = sizeOf(game);
     Object.assign(shown.element.style, {
       transformOrigin: "0 0",
@@ -110,8 +143,8 @@ export const actions = {
 
   /** Starts live play, with a trace. The server sends the input. @param {Order} order */
   async play({ job: { url, game, seed, start, hash_every: hashEvery } }) {
-    setVisible(true);
-    shown = new GameFrame(document.body, {
+    setVisible(false);
+    openGame({
       ...{ url, game, seed, start, hashEvery, trace: true, skipWebgl: true },
       onframes: () => wake(false),
       onerror: () => wake(true),

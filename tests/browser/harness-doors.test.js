@@ -210,6 +210,56 @@ test("what a game reads from a canvas was drawn, though the server drops drawing
   assert.deepEqual(await notesOf(script, { frames: 90 }), [25, true, false, "18.88"]);
 });
 
+test("a canvas's state is what the game made it, though the server drops that too", async () => {
+  const script = (readsAll) => {
+    const pen = document.createElement("canvas").getContext("2d");
+    const gl = document.createElement("canvas").getContext("webgl");
+    let frame = 0;
+    requestAnimationFrame(function draw() {
+      pen.translate(++frame, 0);
+      pen.lineWidth = frame;
+      gl?.viewport(0, 0, frame, 1);
+      pen.font = `${frame}px serif`;
+      pen.save();
+      pen.save();
+      pen.font = "99px serif";
+      pen.restore();
+      pen.restore();
+      if (frame < 10) return requestAnimationFrame(draw);
+      note(pen.font);
+      if (readsAll)
+        note(gl?.getParameter(gl.VIEWPORT)[2] ?? 10, pen.getTransform().e, pen.lineWidth);
+      pen.save();
+      pen.canvas.width = 5;
+      pen.font = "7px serif";
+      pen.restore();
+      note(pen.font);
+    });
+  };
+  const notesWith = (readsAll) => notesOf(`() => (${script})(${readsAll})`, { frames: 12 });
+  assert.deepEqual(await notesWith(false), ["10px serif", "7px serif"]);
+  assert.deepEqual(await notesWith(true), ["10px serif", 10, 55, 10, "7px serif"]);
+});
+
+test("a shadow tree's sheets, animations and clicks are the document's", async () => {
+  const script = () =>
+    setTimeout(() => {
+      const host = document.createElement("div");
+      const tree = host.attachShadow({ mode: "closed" });
+      tree.innerHTML = '<link rel="stylesheet" href="slow.css"><p>';
+      document.body.append(host);
+      tree.lastChild.onclick = () => note("click");
+      tree.lastChild.addEventListener("animationend", () => note(Math.round(performance.now())));
+      setTimeout(() => note(tree.lastChild.clientWidth));
+    }, 20);
+  const files = {
+    "slow.css": "p { width: 70px; height: 70px; animation: a 0.1s } @keyframes a { to { top: 0 } }",
+  };
+  const events = [0, 1, 0].map((word, i) => [i * 20, word, 30, 40, 0]);
+  const notes = await notesOf(script, { files, events, web: { buttons: ["Mouse0"] } });
+  assert.deepEqual(notes, [70, 233, "click"]);
+});
+
 test("a font that comes with the game is measured by its own widths", async () => {
   const script = () =>
     addEventListener("load", () => {

@@ -224,7 +224,18 @@ export async function playLive(page, act, speed = 4) {
   });
 }
 
-export const replayIn = (page, job) => page.evaluate((job) => window.host.replay(job), job);
+/** Plays a job to its end, as the server does. */
+export function replayIn(page, job) {
+  return page.evaluate(async ({ frames, hash_every: hashEvery, ...options }) => {
+    const game = new window.host.GameFrame(document.body, { ...options, hashEvery, unseen: true });
+    try {
+      await game.seek(frames);
+      return await game.recording();
+    } finally {
+      game.close();
+    }
+  }, job);
+}
 
 /** A game's page. Its script may call `note`, which keeps values in `notes`. */
 export const gamePage = (script, markup = "") =>

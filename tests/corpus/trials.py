@@ -14,7 +14,7 @@ from pathlib import Path
 MANIFEST = {"id": "entry", "version": "1", "web": {}}
 TIMED_FRAMES = 3600
 FPS = 60
-SHORT_RUNS = 3
+SHORT_RUNS = 2
 # Bits of the default buttons.
 MAIN_KEYS, SPACE, ENTER, MOUSE = 10, 8, 9, 29
 # A game that crawls, yet stays within its `timeout`, would otherwise hold up the whole pass.

@@ -13,7 +13,7 @@ from PIL import Image
 
 from harness import runjudge, wait_until
 from harness.host import lacking
-from web_games import browsers_of, install, run, unruly, write
+from web_games import at_rest, browsers_of, install, run, unruly, write
 
 CHROMIUM = "/usr/lib/chromium/chromium-headless-shell"
 NAVY, GREEN = (0, 0, 128), (0, 255, 0)
@@ -72,6 +72,36 @@ def test_sound_needs_no_device(games):
         beep.start();
         beep.stop(0.1);""")
     assert play("simulate", games, run("30:0"))["score"] == 1
+
+
+def test_what_a_browser_does_as_it_renders_is_done_though_the_servers_never_does(games):
+    write(games, "decoder", """var score = 0;
+        const canvas = document.querySelector("canvas");
+        canvas.getContext("2d").fillRect(0, 0, 9, 9);
+        canvas.toBlob(async (blob) => {
+          const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
+          await image.decode();
+          score = (await createImageBitmap(image)).width;
+          await Object.assign(new Image(), { src: "missing" }).decode().catch(() => score++);
+          await canvas.animate({ opacity: 0 }, 50).finished;
+          score += 1000;
+        });""")
+    assert play("simulate", games, run("30:0"))["score"] == 1301
+
+
+def test_a_game_that_was_opened_ahead_gets_its_runs_seed(start_server, games):
+    """It reads a canvas late, so the run also starts again in that browser."""
+    write(games, "lucky", """var score = 0;
+        const pen = document.querySelector("canvas").getContext("2d");
+        setInterval(() => pen.fillRect(0, 0, 1, 1), 10);
+        setTimeout(() => (score = pen.getImageData(0, 0, 1, 1).data[3] * Math.random()), 200);""")
+    server = start_server("--games", games)
+    for seed in (1, 2):
+        replay = play("simulate", games, run("30:0", seed=seed))
+        assert replay["score"] > 0
+        server.upload(replay, "lucky").expect(201)
+        if seed == 1:
+            wait_until(lambda: at_rest(server), "a browser to be ready")
 
 
 def test_errors_and_dialogs_do_not_stop_a_run(site):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 from harness.games import write_manifest
@@ -53,3 +54,18 @@ def browsers_of(server):
         except OSError:  # it has just ended
             pass
     return found
+
+
+def at_rest(server):
+    """Whether its one browser has been idle for longer than it pauses as it starts."""
+    def ticks():
+        try:
+            [browser] = browsers_of(server)
+            fields = Path(f"/proc/{browser}/stat").read_text().rsplit(")")[-1].split()
+        except (ValueError, OSError):
+            return None
+        return int(fields[11]) + int(fields[12])
+
+    before = ticks()
+    time.sleep(0.7)
+    return before is not None and ticks() in (before, before + 1)

@@ -1,6 +1,5 @@
 #include "server/cores/web/browser.h"
 
-#include "server/base/json_writer.h"
 #include "server/cores/host.h"
 #include "server/cores/web/orders.h"
 #include "server/formats/document.h"
@@ -14,10 +13,10 @@
 enum {
     ANSWER_DEPTH = 8,
     /* The harness plays a run again from its start if the game reads back what was not drawn. */
-    MOST_PASSES = 4,
+    MOST_PASSES = 5,
 };
 
-static void set_watch(rj_browser *browser, rj_watch *watch)
+void rj_browser_set_watch(rj_browser *browser, rj_watch *watch)
 {
     if (browser->watch)
         browser->watch->sandbox = NULL;
@@ -35,10 +34,10 @@ rj_status rj_browser_start(const rj_browser_options *options, rj_watch *watch, r
     if (!*browser)
         return rj_fail_memory(error);
     (*browser)->driver = driver;
-    set_watch(*browser, watch);
+    (*browser)->site.game = options->game;
+    rj_browser_set_watch(*browser, watch);
     rj_watch_renew(watch);
     rj_status status = driver->start(*browser, options, error);
-    set_watch(*browser, NULL);
     if (status != RJ_OK) {
         rj_browser_close(*browser);
         *browser = NULL;
@@ -62,9 +61,10 @@ rj_status rj_browser_launch(rj_browser *browser, const rj_browser_options *optio
                              .read_count = 1},
                     .scratch = scratch.data,
                     .read = {dirname(real)}};
-    assert(json_array_size(options->read) < RJ_COUNT(plan.read));
-    for (size_t i = 0; i < json_array_size(options->read); i++)
-        plan.read[plan.head.read_count++] = json_string_value(json_array_get(options->read, i));
+    const json_t *read = options->game->read;
+    assert(json_array_size(read) < RJ_COUNT(plan.read));
+    for (size_t i = 0; i < json_array_size(read); i++)
+        plan.read[plan.head.read_count++] = json_string_value(json_array_get(read, i));
     plan.head.hidden_count = rj_host_hidden(plan.hidden);
     for (; *command; command++) {
         assert(plan.head.command_count < RJ_MAX_COMMAND_WORDS);
@@ -75,13 +75,6 @@ rj_status rj_browser_launch(rj_browser *browser, const rj_browser_options *optio
         status = rj_sandbox_start(browser->watch, &plan, -1, error);
     rj_buffer_free(&scratch);
     return status;
-}
-
-void rj_browser_assign(rj_browser *browser, const rj_game *game, rj_watch *watch)
-{
-    assert(!browser->site.game);
-    browser->site.game = game;
-    set_watch(browser, watch);
 }
 
 rj_status rj_browser_blame(rj_browser *browser, rj_error *error)
@@ -163,24 +156,9 @@ rj_status rj_browser_ask(rj_browser *browser, rj_buffer *order, uint32_t frames,
     return status == RJ_OK ? read_answer(&site->answer, answer, error) : status;
 }
 
-rj_status rj_browser_rehearse(rj_browser *browser, rj_watch *watch, const char *action,
-                              rj_error *error)
-{
-    assert(!browser->site.game);
-    rj_buffer order = {0};
-    json_t *answer = NULL;
-    rj_web_order_begin(&order, action);
-    rj_json_end_object(&order);
-    set_watch(browser, watch);
-    rj_status status = rj_browser_ask(browser, &order, 0, &answer, error);
-    set_watch(browser, NULL);
-    json_decref(answer);
-    return status;
-}
-
 void rj_browser_dismiss(rj_browser *browser)
 {
-    set_watch(browser, NULL);
+    rj_browser_set_watch(browser, NULL);
     rj_sandbox_stop(&browser->sandbox);
 }
 
@@ -188,7 +166,7 @@ void rj_browser_close(rj_browser *browser)
 {
     if (!browser)
         return;
-    set_watch(browser, NULL);
+    rj_browser_set_watch(browser, NULL);
     browser->driver->stop(browser);
     rj_sandbox_close(&browser->sandbox);
     rj_site_free(&browser->site);

@@ -31,7 +31,8 @@ typedef struct {
     const struct rj_browser_driver *driver;
     const char *program;
     unsigned guards;
-    const json_t *read; /* a manifest's: more paths that the browser may read; or NULL */
+    const rj_game *game;
+    bool unseen; /* it will only replay: no picture is taken of it, and nothing is played live */
 } rj_browser_options;
 
 /* What differs between Chromium and Firefox. */
@@ -59,14 +60,11 @@ struct rj_browser {
     rj_watch *watch; /* of the job that it serves */
 };
 
-/* Starts one that belongs to no game yet. After an error `*browser` is NULL. */
+/* Starts one, which `watch` then bounds. After an error `*browser` is NULL. */
 rj_status rj_browser_start(const rj_browser_options *options, rj_watch *watch, rj_browser **browser,
                            rj_error *error);
-/* Before it has a game: waits for its page, and gives it an order that needs none. */
-rj_status rj_browser_rehearse(rj_browser *browser, rj_watch *watch, const char *action,
-                              rj_error *error);
-/* Gives it its game, and the watch that bounds it from now on. */
-void rj_browser_assign(rj_browser *browser, const rj_game *game, rj_watch *watch);
+/* Another watch bounds it from now on. NULL leaves it with none. */
+void rj_browser_set_watch(rj_browser *browser, rj_watch *watch);
 /* Has the page carry out `order`, which is taken over, and gives its answer. The time limit starts
  * anew, and again whenever the page reports progress, as often as `frames` frames account for.
  * RJ_GAME_UNAVAILABLE if the browser does not work on this host. */

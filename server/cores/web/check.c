@@ -87,22 +87,20 @@ static void tell_failed_run(checker *c, const trial *t, const char *how, const c
 
 /* ---- Playing ---- */
 
-static rj_status open_session(const checker *c, const rj_browser_driver *driver, uint32_t extra_mib,
+static rj_status open_session(const checker *c, const rj_browser_driver *driver, bool live,
                               session *s, rj_error *error)
 {
     const rj_game *game = c->check->game;
     char program[PATH_MAX];
     *s = (session){.watch = {.cancel = -1,
                              .timeout_ms = game->timeout_ms,
-                             .memory_mib = game->memory_mib + extra_mib,
+                             .memory_mib = game->memory_mib + (live ? LIVE_EXTRA_MIB : 0),
                              .output_limit = RJ_MAX_CORE_OUTPUT}};
     rj_status status = driver == &rj_firefox ? rj_firefox_find(c->guards, program, error)
                                              : rj_chromium_find(program, error);
-    const rj_browser_options options = {driver, program, c->guards, game->read};
+    const rj_browser_options options = {driver, program, c->guards, game, .unseen = !live};
     if (status == RJ_OK)
         status = rj_browser_start(&options, &s->watch, &s->browser, error);
-    if (status == RJ_OK)
-        rj_browser_assign(s->browser, game, &s->watch);
     return status;
 }
 
@@ -147,7 +145,7 @@ static rj_status play_trial(checker *c, session *live, trial *t)
     if (status != RJ_OK)
         return status;
     t->failed = &t->verified;
-    status = open_session(c, &rj_chromium, 0, &server, &t->verified.error);
+    status = open_session(c, &rj_chromium, false, &server, &t->verified.error);
     if (status == RJ_OK)
         status = rj_web_replay(server.browser, &t->verified, NULL, &t->plain);
     server.watch.memory_mib += LIVE_EXTRA_MIB;
@@ -330,7 +328,7 @@ static rj_status try_browser(checker *c, const rj_browser_driver *driver, rj_err
     uint32_t runs = c->check->random_runs ? c->check->random_runs : DEFAULT_RUNS;
     session live;
     c->failed = c->lacks_webgl = false;
-    rj_status status = open_session(c, driver, LIVE_EXTRA_MIB, &live, error);
+    rj_status status = open_session(c, driver, true, &live, error);
     if (status == RJ_OK && driver == &rj_firefox)
         status = find_webgl(c, live.browser, error);
     for (uint32_t i = 0; status == RJ_OK && i < runs && !c->failed; i++)
@@ -358,7 +356,7 @@ static rj_status try_supplied(checker *c, const rj_check_replay *supplied, rj_er
     rj_job job = {.game = c->check->game, .replay = replay, .hash_every = replay->hashes.every};
     session server;
     c->check->replays++;
-    rj_status status = open_session(c, &rj_chromium, 0, &server, &job.error);
+    rj_status status = open_session(c, &rj_chromium, false, &server, &job.error);
     if (status == RJ_OK)
         status = rj_web_replay(server.browser, &job, NULL, NULL);
     close_session(&server);

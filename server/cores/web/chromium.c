@@ -107,19 +107,28 @@ static rj_status start(rj_browser *browser, const rj_browser_options *options, r
         "--window-size=64,64",
         /* WebGL in software, and nothing else through it. */
         "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing",
-        "--disable-gpu-shader-disk-cache", "--hide-scrollbars", "--force-color-profile=srgb",
-        "--disable-audio-output", "--autoplay-policy=no-user-gesture-required",
-        "--disable-background-timer-throttling", "--disable-renderer-backgrounding",
+        "--disable-gpu-shader-disk-cache",
+        /* A shader becomes machine code only if something is drawn with it. */
+        "--disable-angle-features=warmUpPipelineCacheAtLink", "--hide-scrollbars",
+        "--force-color-profile=srgb", "--disable-audio-output",
+        "--autoplay-policy=no-user-gesture-required", "--disable-background-timer-throttling",
+        "--disable-renderer-backgrounding",
         /* These hold even under --unsafe-no-sandbox. */
         "--disable-background-networking", "--no-proxy-server",
         "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--log-level=3", NULL};
-    static const char opening[] =
-        "{\"id\":1,\"method\":\"Fetch.enable\"}\0"
-        "{\"id\":2,\"method\":\"Target.createTarget\",\"params\":{\"url\":\"" RJ_SITE_PAGE "\"}}";
+    /* A page whose frames are ours to begin, and are never begun, is never styled, laid out or
+     * painted unless a script asks. */
+    char opening[256];
+    int length = snprintf(opening, sizeof opening,
+                          "{\"id\":1,\"method\":\"Fetch.enable\"}%c"
+                          "{\"id\":%d,\"method\":\"Target.createTarget\",\"params\":"
+                          "{\"url\":\"" RJ_SITE_PAGE "\",\"enableBeginFrameControl\":%s}}",
+                          '\0', OPEN_PAGE_ID, options->unseen ? "true" : "false");
+    assert(length > 0 && (size_t)length < sizeof opening);
     chromium *c = (chromium *)browser;
     c->last_id = OPEN_PAGE_ID;
     rj_status status = rj_browser_launch(browser, options, command, error);
-    return status == RJ_OK ? send_bytes(c, opening, sizeof opening, error) : status;
+    return status == RJ_OK ? send_bytes(c, opening, (size_t)length + 1, error) : status;
 }
 
 static void stop(rj_browser *browser)

@@ -42,7 +42,8 @@ static void close_browser(void *browser)
 static void *start_ahead(const rj_standby_order *order, rj_watch *watch, int wanted,
                          rj_sandbox **sandbox)
 {
-    rj_browser_options options = {.driver = &rj_chromium, .program = order->program};
+    rj_browser_options options = {&rj_chromium, order->program, .game = order->game,
+                                  .unseen = true};
     rj_browser *browser = NULL;
     rj_error ignored;
     watch->timeout_ms = RJ_BROWSER_START_MS;
@@ -50,28 +51,32 @@ static void *start_ahead(const rj_standby_order *order, rj_watch *watch, int wan
     if (status == RJ_OK)
         status = rj_browser_start(&options, watch, &browser, &ignored);
     if (status == RJ_OK)
-        status = rj_browser_rehearse(browser, watch, "clear", &ignored);
+        status = rj_web_await_start(browser, &ignored);
     if (status == RJ_OK && poll(&(struct pollfd){wanted, POLLIN, 0}, 1, QUIET_MS) == 0)
-        status = rj_browser_rehearse(browser, watch, "warmUp", &ignored);
+        status = rj_web_open_ahead(browser, &ignored);
     if (status != RJ_OK) {
         rj_browser_close(browser);
         return NULL;
     }
+    rj_browser_set_watch(browser, NULL);
     *sandbox = &browser->sandbox;
     return browser;
 }
 
 static const rj_engine_type browser_type = {start_ahead, close_browser};
 
-/* The one that stands by can read nothing that a manifest adds. */
-static rj_status get_browser(rj_play *play, const rj_standby_order *order, rj_browser **browser)
+/* The one that stands by draws nothing, so it makes no clip. */
+static rj_status get_browser(rj_play *play, const rj_standby_order *order, bool draws,
+                             rj_browser **browser)
 {
-    rj_job *job = play->job;
-    *browser = json_array_size(job->game->read) ? NULL : rj_standby_take(order, play->watch.cancel);
+    const rj_browser_options options = {&rj_chromium, order->program, play->guards, order->game,
+                                        .unseen = !draws};
+    *browser = draws ? NULL : rj_standby_take(order, play->watch.cancel);
     play->reused = *browser != NULL;
-    const rj_browser_options options = {&rj_chromium, order->program, play->guards,
-                                        job->game->read};
-    return *browser ? RJ_OK : rj_browser_start(&options, &play->watch, browser, &job->error);
+    if (!*browser)
+        return rj_browser_start(&options, &play->watch, browser, &play->job->error);
+    rj_browser_set_watch(*browser, &play->watch);
+    return RJ_OK;
 }
 
 static rj_status play_job(rj_play *play)
@@ -86,17 +91,19 @@ static rj_status play_job(rj_play *play)
     *play->kept = NULL;
     rj_browser *browser = NULL;
     char program[PATH_MAX];
-    const rj_standby_order order = {.type = &browser_type, .program = program};
+    const rj_standby_order order = {.type = &browser_type,
+                                    .program = program,
+                                    .game = job->game,
+                                    .files_mark = job->files_mark};
     rj_status status = rj_chromium_find(program, &job->error);
     if (status == RJ_OK)
-        status = get_browser(play, &order, &browser);
+        status = get_browser(play, &order, draws, &browser);
     if (status != RJ_OK)
         return status;
-    rj_browser_assign(browser, job->game, &play->watch);
     status = draws ? rj_web_film(browser, play) : rj_web_replay(browser, job, NULL, NULL);
     rj_browser_dismiss(browser);
     *play->kept = browser;
-    if (status == RJ_OK || status == RJ_VERIFIER_FAILED)
+    if (!draws && (status == RJ_OK || status == RJ_VERIFIER_FAILED))
         rj_standby_prepare(&order);
     return status;
 }

@@ -25,17 +25,31 @@ static void add_events(rj_buffer *order, const rj_inputs *inputs)
     rj_json_end_array(order);
 }
 
+/* Leaves the object `job` open. */
+static void begin_job(rj_buffer *order, const rj_game *game)
+{
+    rj_buffer url = {0};
+    rj_site_write_game_url(game, &url);
+    rj_json_object(order, "job");
+    rj_json_text(order, "url", rj_buffer_text(&url));
+    rj_json_raw(order, "game", game->public_json);
+    order->failed |= url.failed;
+    rj_buffer_free(&url);
+}
+
+void rj_web_order_add_game(rj_buffer *order, const rj_game *game)
+{
+    begin_job(order, game);
+    rj_json_end_object(order);
+}
+
 void rj_web_order_add_job(rj_buffer *order, const rj_job *job)
 {
     const rj_values *names = &job->game->spec.start;
     int64_t start[RJ_MAX_START] = {0};
-    rj_buffer url = {0};
     rj_protocol_start_values(job, start);
-    rj_site_write_game_url(job->game, &url);
 
-    rj_json_object(order, "job");
-    rj_json_text(order, "url", rj_buffer_text(&url));
-    rj_json_raw(order, "game", job->game->public_json);
+    begin_job(order, job->game);
     rj_json_int(order, "seed", (int64_t)job->replay->seed);
     rj_json_object(order, "start");
     for (uint32_t i = 0; i < names->count; i++)
@@ -45,7 +59,4 @@ void rj_web_order_add_job(rj_buffer *order, const rj_job *job)
     rj_json_int(order, "hash_every", job->hash_every);
     add_events(order, &job->replay->inputs);
     rj_json_end_object(order);
-
-    order->failed |= url.failed;
-    rj_buffer_free(&url);
 }

@@ -8,5 +8,7 @@
 void rj_web_order_begin(rj_buffer *order, const char *action);
 /* Adds the member `job`: the game and the replay, as the harness takes them. */
 void rj_web_order_add_job(rj_buffer *order, const rj_job *job);
+/* Only the members of a job that come from its game. */
+void rj_web_order_add_game(rj_buffer *order, const rj_game *game);
 
 #endif

@@ -13,6 +13,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static rj_status order_without_job(rj_browser *browser, const char *action, rj_error *error)
+{
+    rj_buffer order = {0};
+    json_t *answer = NULL;
+    rj_web_order_begin(&order, action);
+    rj_web_order_add_game(&order, browser->site.game);
+    rj_json_end_object(&order);
+    rj_status status = rj_browser_ask(browser, &order, 0, &answer, error);
+    json_decref(answer);
+    return status;
+}
+
+rj_status rj_web_await_start(rj_browser *browser, rj_error *error)
+{
+    return order_without_job(browser, "clear", error);
+}
+
+rj_status rj_web_open_ahead(rj_browser *browser, rj_error *error)
+{
+    rj_status status = order_without_job(browser, "warmUp", error);
+    browser->site.frame_may_ask = true;
+    return status == RJ_OK ? order_without_job(browser, "prepare", error) : status;
+}
+
 rj_status rj_web_replay(rj_browser *browser, rj_job *job, const char *options, json_t **answer)
 {
     rj_buffer order = {0};

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define STATIC_PREFIX "/static/"
+#define FRAME_ORDERS "/static/harness.js"
 
 /* A game's origin equals no other, so its browser asks leave for any header that the game sets. */
 const char *const rj_site_headers[4][2] = {
@@ -87,7 +88,7 @@ rj_status rj_site_answer(rj_site *site, const char *method, const char *target,
                          const rj_buffer *body, rj_site_reply *reply, rj_error *error)
 {
     char path[RJ_MAX_PATH];
-    const path_prefix prefix = site->game ? prefix_of(site->game) : (path_prefix){""};
+    const path_prefix prefix = prefix_of(site->game);
     size_t length = strcspn(target, "?#");
     *reply = (rj_site_reply){.status = MHD_HTTP_NOT_FOUND, .type = "text/plain"};
     if (length >= sizeof path)
@@ -102,6 +103,9 @@ rj_status rj_site_answer(rj_site *site, const char *method, const char *target,
     rj_status status = RJ_OK;
     if (is_post && strcmp(path, "/orders") == 0) {
         exchange_orders(site, body, reply);
+    } else if (is_post && site->frame_may_ask && strcmp(path, FRAME_ORDERS) == 0) {
+        site->frame_may_ask = false;
+        exchange_orders(site, body, reply);
     } else if (is_post && strcmp(path, "/progress") == 0) {
         site->progress_reports++;
         reply->status = MHD_HTTP_OK;
@@ -111,7 +115,7 @@ rj_status rj_site_answer(rj_site *site, const char *method, const char *target,
         reply->status = MHD_HTTP_METHOD_NOT_ALLOWED;
     } else if (strncmp(path, STATIC_PREFIX, strlen(STATIC_PREFIX)) == 0) {
         serve_embedded(path + 1, reply);
-    } else if (site->game && strncmp(path, prefix.text, strlen(prefix.text)) == 0) {
+    } else if (strncmp(path, prefix.text, strlen(prefix.text)) == 0) {
         status = serve_game_file(site, path + strlen(prefix.text), reply, error);
     }
     if (status == RJ_OK && (reply->body.failed || reply->policy.failed || site->answer.failed))

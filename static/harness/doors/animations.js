@@ -2,12 +2,12 @@
 // playback rate of 0, which leaves pausing to the game, and its time is set on every frame.
 import { defineGetter, fire, intercept, words, wrap, wrapAccessor } from "../frame/patch.js";
 import { frameLength, session } from "../frame/session.js";
+import { shownTrees, watchShadows } from "./shadows.js";
 import { queueTask } from "./timers.js";
 
 const ANIMATION_EVENTS = "animationstart animationiteration animationend animationcancel";
 const TRANSITION_EVENTS = "transitionrun transitionstart transitionend transitioncancel";
 
-const { getAnimations } = Document.prototype;
 const { finish: finishAnimation } = Animation.prototype;
 const realRate = /** @type {any} */ (
   Object.getOwnPropertyDescriptor(Animation.prototype, "playbackRate")
@@ -36,17 +36,20 @@ function hold(animation, time) {
   running.add(animation);
 }
 
+const animationListers = [Document, ShadowRoot].map(({ prototype }) => prototype.getAnimations);
+const shownAnimations = () =>
+  shownTrees().flatMap((tree) => animationListers[tree === document ? 0 : 1].call(tree));
+
 /** Takes over the animations that have begun since the last look. */
 export function adoptAnimations() {
   if (!session.restyled) return;
   session.restyled = false;
-  for (const animation of getAnimations.call(document))
-    if (!progressOf.has(animation)) hold(animation, 0);
+  for (const animation of shownAnimations()) if (!progressOf.has(animation)) hold(animation, 0);
 }
 
 /** Which transitions begin while a page loads depends on when it was first drawn, so none does. */
 export function resetAnimations() {
-  for (const animation of getAnimations.call(document))
+  for (const animation of shownAnimations())
     if (animation instanceof CSSTransition) animation.cancel();
 }
 
@@ -77,6 +80,21 @@ function endAnimation(animation) {
   finishAnimation.call(animation);
 }
 
+/**
+ * Of those that are playing. Each reading brings all styles up to date, and each new time makes them
+ * stale, so all are read before any is advanced.
+ */
+function readTimings() {
+  /** @type {[Animation, any][]} */
+  const timings = [];
+  for (const animation of running) {
+    const { playState, effect } = animation;
+    if (playState === "idle" || !effect) running.delete(animation);
+    else if (playState !== "paused") timings.push([animation, effect.getComputedTiming()]);
+  }
+  return timings;
+}
+
 /** @returns {import("../frame/pump.js").Steps} */
 export function* advanceAnimations() {
   if (running.size === 0) return;
@@ -84,12 +102,8 @@ export function* advanceAnimations() {
   adoptAnimations();
   /** @type {(() => void)[]} */
   const events = [];
-  for (const animation of running) {
-    const { playState, effect } = animation;
-    if (playState === "idle" || !effect) running.delete(animation);
-    if (playState === "idle" || playState === "paused" || !effect) continue;
+  for (const [animation, timing] of readTimings()) {
     const progress = /** @type {Progress} */ (progressOf.get(animation));
-    const timing = /** @type {Record<string, number>} */ (effect.getComputedTiming());
     const time = progress.time + frameLength() * progress.rate;
     // Browsers keep times to different precisions, so an end within a microsecond counts.
     const active = time - timing.delay + 0.001;
@@ -166,6 +180,7 @@ function installSteering() {
 
 export function installAnimations() {
   intercept(window, `${ANIMATION_EVENTS} ${TRANSITION_EVENTS}`);
+  watchShadows((root) => intercept(root, `${ANIMATION_EVENTS} ${TRANSITION_EVENTS}`));
   installSteering();
   // A browser sends the old prefixed names only for its own events.
   const plainNames = new Map(

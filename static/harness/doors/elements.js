@@ -6,6 +6,7 @@ import { autofocus } from "./focus.js";
 import { adoptImage, hearImage, installImages } from "./images.js";
 import { inTurn, unlessStalled } from "./loading.js";
 import { adoptMedia } from "./media.js";
+import { shownTrees, watchShadows } from "./shadows.js";
 import { adoptSheets, applyHarnessSheet, openLinkedSheets } from "./styles.js";
 
 const WATCHED_ELEMENTS = "img, audio, video, script, link, style";
@@ -22,6 +23,8 @@ const loadFont = FontFace.prototype.load;
 const loadingScripts = new Map();
 /** @type {WeakSet<Element>} Scripts that the game has made, and not yet put in the document. */
 const madeScripts = new WeakSet();
+/** @type {Node[]} The shadow trees that were in the document after its last change. */
+let knownTrees = [];
 let parsed = false;
 
 /** A browser would load each font only when it first draws with it. */
@@ -112,6 +115,19 @@ function hearMutations(records) {
       if (node.firstElementChild) node.querySelectorAll(WATCHED_ELEMENTS).forEach(adoptElement);
     }
   }
+  if (records.some(({ type }) => type === "childList")) adoptShadowTrees();
+}
+
+/** What is in a shadow tree begins to load when its host enters the document. */
+function adoptShadowTrees() {
+  const trees = shownTrees().slice(1);
+  const known = new Set(knownTrees);
+  for (const tree of trees) {
+    if (known.has(tree)) continue;
+    applyHarnessSheet(tree);
+    tree.querySelectorAll(WATCHED_ELEMENTS).forEach(adoptElement);
+  }
+  knownTrees = trees;
 }
 
 /** Tells the game that its page has loaded. @returns {import("../frame/pump.js").Steps} */
@@ -153,7 +169,9 @@ export function installElements() {
   installImages();
   surviveDocumentOpen();
   const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-  new MutationObserver(hearMutations).observe(document, everything);
+  const observer = new MutationObserver(hearMutations);
+  observer.observe(document, everything);
+  watchShadows((root) => observer.observe(root, everything));
   intercept(window, "pageshow");
   intercept(window, "load", () => {
     parsed = true;

@@ -1,6 +1,6 @@
 // An image is empty to the game until its turn among the loads, however soon the browser has it.
 import { fire, intercept, real, words, wrap, wrapAccessor } from "../frame/patch.js";
-import { addLoad } from "./loading.js";
+import { addLoad, inTurn } from "./loading.js";
 
 /** An image whose `src` is taken away sends no event, so it is also looked at this often. */
 const IMAGE_POLL_MS = 100;
@@ -71,6 +71,13 @@ export function installImages() {
       set.call(this, name, value);
     };
   });
+  // The browser's own waits for it to render, which the server's never does. Its turn comes after
+  // that of the image's load.
+  prototype.decode = async function () {
+    await inTurn("decode", Promise.resolve());
+    if (!this.currentSrc || imageLoads.get(this)?.outcome === "error")
+      throw new DOMException("The source image cannot be decoded.", "EncodingError");
+  };
   for (const name of words("complete naturalWidth naturalHeight width height"))
     wrapAccessor(prototype, name, (get) => {
       return function () {

@@ -20,7 +20,7 @@ const heldKeys = new Set();
 let repeating = { code: "", due: Infinity };
 
 /** @param {string} code @returns {{keyCode: number, types?: string, name?: string}} */
-function describeKey(code) {
+function lookUpKey(code) {
   const [, kind, last] = /^(Key|Digit|Numpad|F)([A-Z]|\d+)$/.exec(code) ?? [];
   if (kind === "Key") return { keyCode: last.charCodeAt(0), types: last.toLowerCase() + last };
   if (kind === "Digit") return { keyCode: 48 + +last, types: last + ")!@#$%^&*("[+last] };
@@ -32,6 +32,11 @@ function describeKey(code) {
   const [, keyCode, types] = /:(\d+):?(.*)/.exec(entry) ?? [];
   return { keyCode: Number(keyCode), types, name: name.replace("Numpad", "") };
 }
+
+/** @type {Record<string, ReturnType<typeof lookUpKey>>} */
+const knownKeys = {};
+/** @param {string} code */
+const describeKey = (code) => (knownKeys[code] ??= lookUpKey(code));
 
 export function modifiers() {
   /** @param {string} name */

@@ -3,6 +3,7 @@
 import { define, intercept, words, wrap, wrapAccessor } from "../frame/patch.js";
 import { config } from "../frame/session.js";
 import { traceCall } from "../frame/trace.js";
+import { shadowOf, watchShadows } from "./shadows.js";
 
 const { elementsFromPoint } = Document.prototype;
 
@@ -13,8 +14,16 @@ function elementsAt(x, y) {
   return found.length ? [...found.filter((element) => element !== root), root] : [];
 }
 
-/** @param {number} x @param {number} y */
-export const elementAt = (x, y) => elementsAt(x, y)[0] ?? document.documentElement;
+/** The innermost, where there are shadow trees. @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  let element = elementsAt(x, y)[0] ?? document.documentElement;
+  for (let tree; (tree = shadowOf(element));) {
+    const inner = tree.elementsFromPoint(x, y).find((found) => found !== document.documentElement);
+    if (!inner || inner.getRootNode() !== tree) break;
+    element = inner;
+  }
+  return element;
+}
 
 /** Halves are common, so they are kept away from where the rounding turns. @param {number} length */
 const toPixel = (length) => Math.floor(length + 0.625);
@@ -48,6 +57,7 @@ export function installLayout() {
         });
   // Smooth scrolling would take real time, and the browser's own events come with its rendering.
   intercept(window, "scroll scrollend");
+  watchShadows((root) => intercept(root, "scroll scrollend"));
   for (const owner of [window, Element.prototype])
     for (const name of words("scroll scrollTo scrollBy scrollIntoView"))
       wrap(owner, name, (scroll) => {

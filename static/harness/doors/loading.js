@@ -12,7 +12,6 @@ const PROMISING_METHODS = {
   Blob: "arrayBuffer bytes text",
   Response: "arrayBuffer blob bytes formData json text",
   Request: "arrayBuffer blob bytes formData json text",
-  HTMLImageElement: "decode",
   OffscreenCanvas: "convertToBlob",
   FontFace: "load",
   FontFaceSet: "load",

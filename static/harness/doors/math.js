@@ -7,7 +7,9 @@ const ONE_ARGUMENT = `acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 l
   sin sinh tan tanh`;
 
 export function installMath() {
-  const bytes = Uint8Array.from(atob(LIBM_BASE64), (character) => character.charCodeAt(0));
+  const binary = atob(LIBM_BASE64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   /** @type {any} */
   const libm = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports;
   const { atan2, hypot, pow } = libm;

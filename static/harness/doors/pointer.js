@@ -6,6 +6,7 @@ import { focusAround } from "./focus.js";
 import { clickInForm, dragInForm } from "./forms.js";
 import { modifiers } from "./keyboard.js";
 import { pointerLock } from "./pointer-lock.js";
+import { parentOf } from "./shadows.js";
 import { markState, showCursorOf } from "./styles.js";
 import { targetAt } from "./target.js";
 
@@ -58,7 +59,7 @@ function sendMouse(target, type, fields = {}) {
 /** @param {Element | null | undefined} element */
 function withAncestors(element) {
   const chain = [];
-  for (; element; element = element.parentElement) chain.push(element);
+  for (; element; element = parentOf(element)) chain.push(element);
   return chain;
 }
 
@@ -171,7 +172,8 @@ function* releaseMouseButton(button) {
   yield;
   sendMouse(target, "mouseup", { button, detail });
   yield;
-  const clicked = pressedOn.find((element) => element.contains(target));
+  const releasedOn = withAncestors(target);
+  const clicked = pressedOn.find((element) => releasedOn.includes(element));
   if (!clicked) return;
   if (sendMouse(clicked, button ? "auxclick" : "click", { button, detail }) && !button)
     clickInForm(clicked);

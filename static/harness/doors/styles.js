@@ -4,6 +4,7 @@
 import { listen, quietly, real, wrap } from "../frame/patch.js";
 import { session } from "../frame/session.js";
 import { settleMediaQuery } from "./device.js";
+import { shownTrees } from "./shadows.js";
 
 // A line's normal height depends on the font, and a scroll bar's width on the system. Either would
 // move a canvas under the recorded pointer.
@@ -59,7 +60,7 @@ function adoptRules(parent) {
 }
 
 export function adoptSheets() {
-  for (const sheet of document.styleSheets) adoptRules(sheet);
+  for (const tree of shownTrees()) for (const sheet of tree.styleSheets) adoptRules(sheet);
 }
 
 /** On an opaque origin a linked sheet can be read only if it was asked for with CORS. */
@@ -84,9 +85,9 @@ export async function openLinkedSheets() {
   adoptSheets();
 }
 
-export function applyHarnessSheet() {
-  if (!document.adoptedStyleSheets.includes(harnessSheet))
-    document.adoptedStyleSheets.push(harnessSheet);
+/** @param {Document | ShadowRoot} tree */
+export function applyHarnessSheet(tree = document) {
+  if (!tree.adoptedStyleSheets.includes(harnessSheet)) tree.adoptedStyleSheets.push(harnessSheet);
 }
 
 export function installStyles() {

@@ -3,6 +3,7 @@
 // another there looks for it nearby, so it can reach nothing that a pointer could not.
 import { Digest } from "../frame/digest.js";
 import { elementAt } from "./layout.js";
+import { parentOf } from "./shadows.js";
 
 /** How far from the pointer to look, in pixels, and in which directions. */
 const SEARCH_DISTANCES = [1, 2, 4, 7, 11, 16, 22, 29, 37, 46, 56];
@@ -13,7 +14,7 @@ let recordedTarget = 0;
 /** From 1 to 32767, by its place in the document. @param {Element} element */
 function hashElement(element) {
   const digest = new Digest();
-  for (let at = element; at.parentElement; at = at.parentElement) {
+  for (let at = element, parent; (parent = parentOf(at)); at = parent) {
     let twins = 0;
     for (let other = at.previousElementSibling; other; other = other.previousElementSibling)
       if (other.localName === at.localName) twins++;

@@ -19,7 +19,7 @@ const realMeasure = OffscreenCanvasRenderingContext2D.prototype.measureText;
 /** @param {string} character @param {boolean} monospace */
 function tableWidth(character, monospace) {
   const code = Number(character.codePointAt(0));
-  if (/[\p{M}\u200b-\u200d]/u.test(character)) return 0;
+  if (code > 0x7f && /[\p{M}\u200b-\u200d]/u.test(character)) return 0;
   if (code >= 0x1f000) return 1250;
   if (code >= 0x2190) return 1000;
   return monospace ? 600 : (SANS_WIDTHS[code - 32] ?? 600);

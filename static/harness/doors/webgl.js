@@ -1,14 +1,26 @@
 // WebGL. Every graphics card gives the same account of itself, and drawing is dropped as for 2D.
 import { page, words, wrap } from "../frame/patch.js";
 import { config } from "../frame/session.js";
-import { droppable, reading, traceMethod, unfailing } from "./drawing.js";
+import { traceMethod } from "./drawing.js";
 import { isLoadingImage } from "./images.js";
-import { surfaceOf } from "./surfaces.js";
+import { changingState, painting, readingPixels, readingState, surfaceOf } from "./surfaces.js";
 
 const GL_PAINTING =
   /^(clear|clearBuffer\w+|draw(Arrays|Elements|RangeElements)\w*|blitFramebuffer|flush|finish)$/;
 /** Only later drawing shows what these did, and on the server there is none. */
 const GL_FEEDING = /^(uniform(Matrix)?[1-4]\w+|bufferSubData|texSubImage[23]D|generateMipmap)$/;
+/** Of what these change, GL_STATE_READING shows all that drawing does not. */
+const GL_STATE = new RegExp(
+  `^(${words(`activeTexture bind(Buffer|Framebuffer|Renderbuffer|Sampler|Texture|VertexArray)\\w*
+    blend\\w+ bufferData clear(Color|Depth|Stencil) colorMask copyTex\\w+ cullFace depth\\w+
+    (dis|en)able(VertexAttribArray)? drawBuffers framebuffer\\w+ frontFace invalidate\\w+ lineWidth
+    pixelStorei polygonOffset readBuffer renderbufferStorage\\w* scissor stencil\\w+
+    tex(Image|Parameter|Storage)\\w+ useProgram vertexAttrib\\w+ viewport`).join("|")})$`,
+);
+const GL_STATE_READING = `checkFramebufferStatus getBufferParameter
+  getFramebufferAttachmentParameter getIndexedParameter getParameter getRenderbufferParameter
+  getTexParameter getVertexAttrib getVertexAttribOffset isBuffer isEnabled isFramebuffer isProgram
+  isRenderbuffer isShader isTexture isVertexArray`;
 
 /** Limits that nearly every card reaches. */
 const GL_PARAMETERS = {
@@ -52,7 +64,7 @@ function installAccount(prototype) {
       const extension = GL_EXTENSIONS.includes(name) ? get.call(this, name) : null;
       for (const draw of ["drawArraysInstancedANGLE", "drawElementsInstancedANGLE"])
         if (extension?.[draw] && !Object.hasOwn(extension, draw))
-          extension[draw] = droppable(extension[draw].bind(extension)).bind(this);
+          extension[draw] = painting(extension[draw].bind(extension)).bind(this);
       return extension;
     };
   });
@@ -90,10 +102,36 @@ function installUniformOrder(prototype) {
   });
 }
 
+/**
+ * Many games ask for each location on every frame, and a browser takes long to answer.
+ * @param {any} prototype @param {string} name
+ */
+function rememberLocations(prototype, name) {
+  /** @type {WeakMap<WebGLProgram, Map<string, unknown>>} */
+  const locationsOf = new WeakMap();
+  wrap(prototype, "linkProgram", (link) => {
+    return function (program) {
+      link.call(this, program);
+      locationsOf.set(program, new Map());
+    };
+  });
+  wrap(prototype, name, (find) => {
+    return function (program, variable) {
+      const known = locationsOf.get(program);
+      if (!known) return find.call(this, program, variable);
+      if (!known.has(variable)) known.set(variable, find.call(this, program, variable));
+      return known.get(variable);
+    };
+  });
+}
+
 /** @param {any} prototype */
 function installGl(prototype) {
+  for (const name of words(GL_STATE_READING)) wrap(prototype, name, readingState);
   installAccount(prototype);
   installUniformOrder(prototype);
+  rememberLocations(prototype, "getUniformLocation");
+  rememberLocations(prototype, "getAttribLocation");
   for (const name of ["texImage2D", "texSubImage2D"])
     wrap(prototype, name, (upload) => {
       return function (...args) {
@@ -102,13 +140,15 @@ function installGl(prototype) {
         if (!isLoadingImage(source)) upload.apply(this, args);
       };
     });
-  for (const name of ["readPixels", "getBufferSubData"]) wrap(prototype, name, reading);
+  for (const name of words("readPixels getBufferSubData getUniform"))
+    wrap(prototype, name, readingPixels);
   for (const name of Object.keys(prototype)) {
+    if (!/^[a-z]/.test(name)) continue;
     const feeds = GL_FEEDING.test(name);
-    if (!feeds && !GL_PAINTING.test(name) && name !== "bufferData") continue;
-    if (name !== "bufferData")
-      wrap(prototype, name, feeds && !config.unseen ? unfailing : droppable);
-    if (config.trace) traceMethod(prototype, name);
+    const paints = GL_PAINTING.test(name);
+    if (paints || (feeds && config.unseen)) wrap(prototype, name, painting);
+    else if (feeds || GL_STATE.test(name)) wrap(prototype, name, changingState);
+    if (config.trace && (paints || feeds || name === "bufferData")) traceMethod(prototype, name);
   }
 }
 

@@ -22,6 +22,7 @@ import { installNetwork } from "../doors/network.js";
 import { installObservers } from "../doors/observers.js";
 import { installPointerLock } from "../doors/pointer-lock.js";
 import { installPointer } from "../doors/pointer.js";
+import { installShadows } from "../doors/shadows.js";
 import { installSort } from "../doors/sort.js";
 import { installStorage } from "../doors/storage.js";
 import { installStyles } from "../doors/styles.js";
@@ -32,26 +33,22 @@ import { installWorkers } from "../doors/workers.js";
 import { HARNESS_VERSION, NAME_PREFIX } from "../protocol.js";
 import { watchErrors } from "./errors.js";
 import { real } from "./patch.js";
+import { wake } from "./pump.js";
 import { installRecorder } from "./recorder.js";
 import { installResult } from "./result.js";
-import { startRun } from "./run.js";
-import { config, tellHost } from "./session.js";
+import { prepareRun } from "./run.js";
+import { awaitRun, config, tellHost } from "./session.js";
 
 const DOORS = [
-  ...[installClock, installCalendar, installTimers, installChance, installMath, installSort],
+  ...[installClock, installTimers, installMath, installSort, installShadows],
   ...[installLoading, installElements, installNetwork, installMessages, installWorkers],
   ...[installRecorder, installPointer, installPointerLock, installFocus, installGamepad],
-  ...[
-    installDevice,
-    installStorage,
-    installDatabase,
-    installNavigation,
-    installStyles,
-    installLayout,
-  ],
-  ...[installAnimations, installObservers, installAudio, installMedia],
-  ...[installText, installDrawing, installWebgl],
+  ...[installDevice, installStorage, installDatabase, installNavigation],
+  ...[installStyles, installLayout, installAnimations, installObservers],
+  ...[installAudio, installMedia, installText, installDrawing, installWebgl],
 ];
+/** These depend on the run's seed. */
+const SEEDED_DOORS = [installCalendar, installChance, installResult];
 
 if (config) {
   window.name = "";
@@ -61,8 +58,10 @@ if (config) {
       throw new Error(`the game needs harness ${version}, and this is ${HARNESS_VERSION}`);
     watchErrors();
     for (const install of DOORS) install();
-    installResult();
-    startRun();
+    prepareRun();
+    if (config.runFrom) awaitRun(config.runFrom);
+    for (const install of SEEDED_DOORS) install();
+    wake();
   } catch (error) {
     tellHost("failure", { message: String(error) });
     real.stop();

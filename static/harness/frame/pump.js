@@ -49,8 +49,8 @@ function step() {
   }
 }
 
-/** @param {Steps} generator @param {(error: unknown) => void} onFailure */
-export function startPump(generator, onFailure) {
+/** Its first step comes after `wake`. @param {Steps} generator @param {(error: unknown) => void} onFailure */
+export function preparePump(generator, onFailure) {
   steps = generator;
   onPumpFailure = onFailure;
   for (let i = 0; i < STEPS_PER_MESSAGE; i++)
@@ -63,7 +63,6 @@ export function startPump(generator, onFailure) {
       if (pumpState === "ready") postSteps();
     });
   pumpChannel.port1.start();
-  wake();
 }
 
 export function wake() {

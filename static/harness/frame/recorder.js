@@ -9,7 +9,7 @@ import { pointerLock, takeRealLock } from "../doors/pointer-lock.js";
 import { hashTargetAt } from "../doors/target.js";
 import { axisIn, axisList, buttonNames, keyLanes, laneOf, wrapped } from "./lanes.js";
 import { intercept, real } from "./patch.js";
-import { session, tellHost } from "./session.js";
+import { config, session, tellHost } from "./session.js";
 
 const WHEEL_NOTCH_PIXELS = 100;
 /** A key that the game does not declare stands for its twin, if the game declares that. */
@@ -191,7 +191,8 @@ export function installRecorder() {
     `mousemove mouseover mouseout mouseenter mouseleave pointerover pointerout pointerenter
      pointerleave pointerrawupdate gotpointercapture lostpointercapture touchcancel mousewheel
      DOMMouseScroll MozMousePixelScroll dragenter dragleave copy focus focusin focusout select
-     selectionchange compositionstart compositionupdate compositionend gamepadconnected
-     gamepaddisconnected`,
+     selectionchange compositionstart compositionupdate compositionend`,
   );
+  // A listener for these has the browser poll its gamepads, and the server's has none.
+  if (!config.unseen) intercept(window, "gamepadconnected gamepaddisconnected");
 }

@@ -18,7 +18,7 @@ import { runAnimationFrames, runTimers } from "../doors/timers.js";
 import { gameErrors } from "./errors.js";
 import { emptyRow } from "./lanes.js";
 import { listen, real } from "./patch.js";
-import { BETWEEN_FRAMES, IDLE, startPump, stepAtRefresh, wake } from "./pump.js";
+import { BETWEEN_FRAMES, IDLE, preparePump, stepAtRefresh, wake } from "./pump.js";
 import { recordAxis, recordButton, recordRow, startRecording } from "./recorder.js";
 import { expressionFindings, readResult, runState, stateHash, tryExpression } from "./result.js";
 import { config, frameLength, session, tellHost } from "./session.js";
@@ -208,12 +208,12 @@ const COMMANDS = {
   },
 };
 
-export function startRun() {
+export function prepareRun() {
   tellHost("started");
   expectTrace(config.expect);
   listen(window, "message", (event) => {
     event.stopImmediatePropagation();
     if (event.source === real.parent) COMMANDS[event.data?.runjudge]?.(event.data);
   });
-  startPump(eventLoop(), (error) => tellHost("failure", { message: String(error) }));
+  preparePump(eventLoop(), (error) => tellHost("failure", { message: String(error) }));
 }

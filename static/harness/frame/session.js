@@ -32,3 +32,18 @@ export const frameLength = () => 1000 / (config.game.fps || 60);
 export function tellHost(type, fields) {
   if (!session.abandoned) real.parent.postMessage({ runjudge: type, ...fields }, "*");
 }
+
+/**
+ * The server opens a game before it has a run. The page stands still in this request until one
+ * comes, with the harness ready and none of the game's scripts begun.
+ * @param {string} url
+ */
+export function awaitRun(url) {
+  const request = new XMLHttpRequest();
+  request.open("POST", url, false);
+  request.send("{}");
+  const order = JSON.parse(request.responseText);
+  const { seed, start, hash_every: hashEvery } = order.job;
+  Object.assign(config, { seed, start, hashEvery });
+  tellHost("run", { order });
+}
