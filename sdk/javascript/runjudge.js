@@ -69,7 +69,7 @@
  * @property {(key: string, text: string) => void} set
  * @property {(key: string) => void} remove
  * @property {() => () => void} [lock] keeps other processes out until its result is called
- * @property {<T>(work: () => Promise<T>) => Promise<T>} [inTurn] lets one tab at a time do `work`
+ * @property {(work: () => Promise<any>) => Promise<any>} [inTurn] lets one tab at a time do `work`
  *
  * @typedef {{id: string, seed: number, seal_every: number, period?: string}} Ticket
  * @typedef {{seed: number, players: number, start: Record<string, number>}} Setup

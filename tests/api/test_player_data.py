@@ -172,3 +172,10 @@ def test_what_is_stored_is_downloaded_and_then_erased(start_server, games):
     after = stored_rows(server)
     assert {table for table, _ in after} - IMPERSONAL <= KEEP_IDS
     assert "trace" not in json.dumps(after)
+
+
+def test_downloads_are_limited(start_server):
+    server = start_server("--rate-limit", 1000)
+    token = server.register("eager")["token"]
+    statuses = [server.get("/v1/players/me/data", token=token).status for _ in range(8)]
+    assert statuses[:3] == [200] * 3 and 429 in statuses
