@@ -28,5 +28,7 @@ void rj_frame_reply(const rj_request *request, const char *prefix, const char *n
     rj_reply_header(reply, "Connection-Allowlist", "(response-origin); webrtc=block");
     rj_reply_header(reply, "X-DNS-Prefetch-Control", "off");
     rj_reply_header(reply, "Referrer-Policy", "no-referrer");
+    /* The page around it may be an embed, which has this and so asks it of its frames. */
+    rj_reply_header(reply, "Cross-Origin-Embedder-Policy", "require-corp");
     add_policy(request, prefix, reply);
 }

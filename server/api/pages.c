@@ -69,5 +69,7 @@ rj_status rj_api_embed(rj_app *app, const rj_request *request, rj_reply *reply)
 {
     (void)app;
     (void)request;
+    /* A page that is isolated, as for SharedArrayBuffer, can frame only what is isolated too. */
+    rj_reply_header(reply, "Cross-Origin-Embedder-Policy", "require-corp");
     return reply_file("static/embed/index.html", POLICY, reply);
 }

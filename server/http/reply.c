@@ -230,6 +230,9 @@ static void add_headers(headers *out, rj_exchange *exchange)
         add(out, "Access-Control-Allow-Origin", "*");
         add(out, "Access-Control-Expose-Headers",
             "Location, Retry-After, ETag, Content-Disposition, Content-Range, X-Request-Id");
+        /* An embed in an isolated page loads nothing without this. JSON is fetched with CORS. */
+        if (!reply->page && strcmp(reply->type, "application/json") != 0)
+            add(out, "Cross-Origin-Resource-Policy", "cross-origin");
     }
 }
 
