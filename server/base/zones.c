@@ -1,6 +1,6 @@
 #include "server/base/zones.h"
 
-#include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "server/base/clock.h"
 
 #include <assert.h>
@@ -63,7 +63,11 @@ static rj_status open_zone(char name[RJ_MAX_ID + 1], rj_error *error)
 
 rj_status rj_zone_open(char name[RJ_MAX_ID + 1], rj_error *error)
 {
-    if (!name[0] || strcasecmp(name, "UTC") == 0) {
+    /* Calendars and settings screens show "America/New York". */
+    rj_text_trim(name);
+    for (char *space; (space = strchr(name, ' '));)
+        *space = '_';
+    if (!name[0] || strcasecmp(name, "UTC") == 0 || strcasecmp(name, "GMT") == 0) {
         memset(name, 0, RJ_MAX_ID + 1);
         return RJ_OK;
     }

@@ -5,7 +5,7 @@
 
 #include "common/base/status.h"
 
-/* Gives `name` its proper case of letters. RJ_INVALID_REQUEST unless it is a zone such as
+/* Gives `name` its proper spelling. RJ_INVALID_REQUEST unless it is a zone such as
  * America/New_York. The other two take only names that this has passed. */
 rj_status rj_zone_open(char name[RJ_MAX_ID + 1], rj_error *error);
 int64_t rj_zone_wall_time(const char *name, int64_t time);

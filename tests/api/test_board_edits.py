@@ -86,7 +86,7 @@ def current(board):
 def test_days_begin_at_local_midnight(own_tally_server):
     server = own_tally_server
     set_clock(server, "2031-03-09T04:00:00Z")
-    fresh = Table(server, reset="daily", zone="america/new_york")
+    fresh = Table(server, reset="daily", zone=" america/new york ")
     assert fresh.settings["zone"] == "America/New_York"
     assert current(fresh) == ("2031-03-08", "2031-03-08T05:00:00Z", "2031-03-09T05:00:00Z")
 
