@@ -52,6 +52,14 @@ def test_routes_draw_what_the_command_does(server, runjudge, bot, tmp_path):
     assert {"end_frame=400", f'timestamp="{run["submitted_at"]}"'} <= set(lines)
 
 
+def test_a_command_games_link_shows_its_picture_or_else_the_logo(server):
+    drawn, plain = (post_to(server, game).removesuffix("/clip.png") for game in ("noise", "plain"))
+    assert f'{drawn}/preview.png"' in server.get(drawn.removeprefix("/v1")).text
+    assert "/v1/site/preview.png" in server.get(plain.removeprefix("/v1")).text
+    card = Image.open(io.BytesIO(server.get(f"{drawn}/preview.png").expect(200).body))
+    assert card.size == (1200, 630) and len(card.getcolors()) == 4 * 4 + 1
+
+
 def test_bad_requests_are_named(server, bot):
     path = f"/v1/runs/{server.upload(bot()).expect(201).json['id']}/clip.png"
     for name, value in (("end", -1), ("end", "last"), ("seconds", 0), ("seconds", 31)):

@@ -150,6 +150,9 @@ def test_the_starter_is_played_accepted_and_watched(window, start_server, runjud
     with zipfile.ZipFile(io.BytesIO(frames.body)) as archive:
         picture = Image.open(archive.open("0001.png"))
     assert picture.size == (320, 240) and has_colour(picture, SKY) and has_colour(picture, PLAYER)
+    preview = server.get(f"/v1/runs/{played['id']}/preview.png").expect(200)
+    card = Image.open(io.BytesIO(preview.body))
+    assert card.size == (1200, 630) and has_colour(card, SKY) and has_colour(card, PLAYER)
     seen = report_in(run("node", DRIVERS / "watch_video.js", f"{server.url}/runs/{played['id']}",
                          played["frames"], env=home_in(tmp_path)))
     assert seen["size"] == [640, 480] and seen["currentTime"] > 0
