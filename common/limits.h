@@ -163,6 +163,7 @@
 #define RJ_MAX_STALE_TOTALS 65536       /* noted for an overall board; then all are added up anew */
 #define RJ_MAX_DECIMALS 9               /* with which a value is shown: nanoseconds */
 #define RJ_MAX_UNIT 32                  /* bytes in the unit that follows it */
+#define RJ_MAX_ZONE_CHANGES 8           /* that a board remembers, for its earlier periods' times */
 #define RJ_MAX_BOARD_VERSIONS 32        /* that one board takes at once */
 #define RJ_MAX_SECONDS 315360000        /* in a custom period, or its grace: ten years */
 #define RJ_MAX_OPEN_PERIODS 65536 /* in grace at once: an upload's seed is tried against each */

@@ -31,7 +31,7 @@ CREATE TABLE deliveries (
     facts TEXT NOT NULL,              -- a JSON object
     state INTEGER NOT NULL,           -- 0: pending
     attempts BIGINT NOT NULL,
-    retry_at BIGINT NOT NULL,         -- 0 until an attempt has failed
+    retry_at BIGINT NOT NULL,         -- 0 until an attempt has failed, or it waits for a release
     tried_at BIGINT NOT NULL,
     answer INTEGER NOT NULL,          -- the HTTP status of the last attempt, or 0
     detail TEXT NOT NULL

@@ -1,7 +1,7 @@
 /* An admin's changes to one board, or to all the levels of an id. */
 #include "server/api/boards.h"
 #include "server/base/json_writer.h"
-#include "server/boards/edits.h"
+#include "server/boards/level_edits.h"
 
 #include <string.h>
 

@@ -61,11 +61,10 @@ static void end_job(const rj_app *app, rj_buffer *out, int64_t next)
 
 /* Reads the fields that both kinds have, and begins the job. */
 static rj_status start(rj_app *app, const rj_request *request, const json_t *document,
-                       rj_reverification *job, rj_runs_choice choice, rj_reply *reply)
+                       rj_reverification *job, rj_reply *reply)
 {
     rj_error *error = &reply->error;
     char shown[RJ_MAX_ID + 1] = "", location[64];
-    int64_t preview = 0;
 
     rj_status status = rj_field_text(document, "board", job->board, sizeof job->board, error);
     if (status == RJ_OK && !job->board[0] && !job->game[0])
@@ -75,9 +74,9 @@ static rj_status start(rj_app *app, const rj_request *request, const json_t *doc
     if (status == RJ_OK)
         status = rj_field_text(document, "preview", shown, sizeof shown, error);
     if (status == RJ_OK && shown[0])
-        status = rj_api_read_id(app, RJ_ID_REVERIFY, shown, &preview, error);
+        status = rj_api_read_id(app, RJ_ID_REVERIFY, shown, &job->preview, error);
     if (status == RJ_OK)
-        status = rj_reverify_start(app->runs, job, choice, preview, RJ_DEED(request, NULL), error);
+        status = rj_reverify_start(app->runs, job, RJ_DEED(request, NULL), error);
     if (status == RJ_OK) {
         snprintf(location, sizeof location, "/v1/admin/reverify/%s",
                  rj_id_write(app->secret, RJ_ID_REVERIFY, job->number).text);
@@ -99,7 +98,7 @@ rj_status rj_api_start_reverify(rj_app *app, const rj_request *request, rj_reply
     if (status == RJ_OK)
         status = rj_field_bool(document, "apply", &job.applies, &reply->error);
     if (status == RJ_OK)
-        status = start(app, request, document, &job, RJ_RUNS_RESCORE, reply);
+        status = start(app, request, document, &job, reply);
     json_decref(document);
     return status;
 }
@@ -121,8 +120,10 @@ rj_status rj_api_start_release(rj_app *app, const rj_request *request, rj_reply 
         status = rj_field_choice(document, "runs", rj_runs_choices, RJ_RUNS_CHOICE_COUNT, &choice,
                                  error);
     job.applies = rj_field(document, "runs") != NULL;
+    if (job.applies)
+        rj_text_copy(job.choice, sizeof job.choice, rj_runs_choices[choice]);
     if (status == RJ_OK)
-        status = start(app, request, document, &job, (rj_runs_choice)choice, reply);
+        status = start(app, request, document, &job, reply);
     json_decref(document);
     return status;
 }
@@ -130,7 +131,7 @@ rj_status rj_api_start_release(rj_app *app, const rj_request *request, rj_reply 
 typedef struct {
     const rj_app *app;
     rj_buffer *out;
-    int64_t job, now;
+    int64_t job;
     int64_t room, last;
     bool more;
 } paging;
@@ -153,7 +154,7 @@ static rj_status write_job(rj_db *db, void *context, rj_error *error)
 {
     paging *page = context;
     rj_reverification job;
-    if (!rj_reverify_load(db, page->job, page->now, &job))
+    if (!rj_store_load_reverification(db, page->job, &job))
         return rj_fail(error, RJ_NOT_FOUND, "there is no such job");
     begin_job(page->app, db, page->out, &job);
     rj_store_each_run_change(db, page->job, page->last, page->room + 1, write_change, page);
@@ -165,7 +166,7 @@ static rj_status write_job(rj_db *db, void *context, rj_error *error)
 rj_status rj_api_get_reverify(rj_app *app, const rj_request *request, rj_reply *reply)
 {
     rj_error *error = &reply->error;
-    paging page = {.app = app, .out = &reply->body, .now = request->received_at};
+    paging page = {.app = app, .out = &reply->body};
     rj_status status = rj_api_read_id(app, RJ_ID_REVERIFY, request->params[0], &page.job, error);
     if (status == RJ_OK)
         status = rj_api_read_paging(app, request, RJ_ID_RUN, &page.room, &page.last, error);
@@ -185,7 +186,7 @@ static rj_status write_jobs(rj_db *db, void *context, rj_error *error)
     rj_json_object(page->out, NULL);
     rj_json_array(page->out, "jobs");
     rj_reverification job;
-    for (size_t i = 0; i < count && i < room && rj_reverify_load(db, jobs[i], page->now, &job);
+    for (size_t i = 0; i < count && i < room && rj_store_load_reverification(db, jobs[i], &job);
          i++) {
         rj_json_object(page->out, NULL);
         write_summary(page->app, page->out, &job);
@@ -202,7 +203,7 @@ static rj_status write_jobs(rj_db *db, void *context, rj_error *error)
 rj_status rj_api_list_jobs(rj_app *app, const rj_request *request, rj_reply *reply)
 {
     rj_error *error = &reply->error;
-    paging page = {.app = app, .out = &reply->body, .now = request->received_at};
+    paging page = {.app = app, .out = &reply->body};
     rj_status status =
         rj_api_read_paging(app, request, RJ_ID_REVERIFY, &page.room, &page.last, error);
     return status == RJ_OK ? rj_store_read(app->store, write_jobs, &page, error) : status;

@@ -35,6 +35,10 @@ rj_status rj_api_issue_ticket(rj_app *app, const rj_request *request, rj_reply *
         rj_json_int(out, "seal_every", ticket.seal_every);
         rj_json_text(out, "period", rj_period_name(&board, ticket.period).text);
         rj_json_time(out, "expires_at", expires_at);
+        rj_json_array(out, "versions");
+        for (uint32_t i = 0; i < board.version_count; i++)
+            rj_json_text(out, NULL, board.versions[i]);
+        rj_json_end_array(out);
         if (proof.text[0])
             rj_json_text(out, "proof", proof.text);
         rj_json_end_object(out);

@@ -252,6 +252,15 @@ static int64_t count_better(rj_boards *boards, const rj_board *board, const rj_b
     return better;
 }
 
+bool rj_bests_is_best(rj_db *db, const rj_board *board, const rj_best *run)
+{
+    best_search own = find_best(db, board, run->period, run->player);
+    rj_buffer_free(&own.card);
+    if (own.out_of_memory)
+        rj_db_fail_memory(db);
+    return own.best.run == run->run;
+}
+
 bool rj_bests_would_improve(rj_db *db, const rj_board *board, const rj_best *run)
 {
     best_search own = find_best(db, board, run->period, run->player);

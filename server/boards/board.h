@@ -17,13 +17,18 @@ typedef struct {
     bool ascending;
 } rj_metric;
 
-/* The period during which a board with runs last changed its zone. It began by the old rules and
+/* The period during which a board with runs changed its zone. It began by the old rules and
  * ends by the new, so that no period ends unannounced or opens a second time. */
 typedef struct {
-    int64_t period, starts, ends; /* all 0 where there was no such change */
-    char zone[RJ_MAX_ID + 1];     /* of the periods before it */
-    int64_t shift;                /* of their starts from midnight, if the reset was a custom one */
+    int64_t period, starts, ends;
+    char zone[RJ_MAX_ID + 1]; /* of the periods before it */
+    int64_t shift;            /* of their starts from midnight, if the reset was a custom one */
 } rj_bridge;
+
+typedef struct {
+    uint32_t count;
+    rj_bridge each[RJ_MAX_ZONE_CHANGES]; /* oldest first */
+} rj_bridges;
 
 /* How a value is shown. It is a whole number of 10^-decimals of the unit, or of a second. */
 typedef struct {
@@ -87,7 +92,7 @@ typedef struct rj_board {
     } reset;
     int64_t every, from;      /* of a custom reset: its length, and a time at which one starts */
     char zone[RJ_MAX_ID + 1]; /* of the other resets; "" is UTC */
-    rj_bridge bridge;
+    rj_bridges bridges;
     int64_t grace; /* in seconds */
     bool guests, signed_in, closed, flag_duplicates, tickets_required, review_flagged;
     uint32_t seal_every, review_top;

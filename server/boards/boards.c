@@ -58,7 +58,7 @@ rj_status rj_boards_open(rj_store *store, rj_games *games, rj_boards **boards, r
     if (status == RJ_OK)
         status = load_present_periods(made, error);
     if (status == RJ_OK)
-        status = rj_chore_thread_start(store, &made->chores, error);
+        status = rj_chore_thread_start(store, games, &made->chores, error);
     if (status == RJ_OK)
         *boards = made;
     else

@@ -77,6 +77,8 @@ void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t 
 bool rj_bests_trim(rj_db *db, const rj_board *board, const rj_run *whose, int64_t spared);
 /* Takes a banned or erased player off every page at once. A chore must delete their bests. */
 void rj_bests_hide_player(rj_db *db, int64_t player);
+/* Is this stored run its player's best? */
+bool rj_bests_is_best(rj_db *db, const rj_board *board, const rj_best *run);
 /* Would this run become its player's best? */
 bool rj_bests_would_improve(rj_db *db, const rj_board *board, const rj_best *run);
 /* Would this run become its player's best, and stand in the top `top`? */

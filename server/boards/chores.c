@@ -96,8 +96,8 @@ static bool trim_board(refresh_batch *batch)
            rj_store_each_chore_run(batch->db, batch->chore, trim_player, batch);
 }
 
-/* Does one batch, and then stores the chore or deletes it. */
-static rj_status do_batch(rj_db *db, rj_chore *chore, bool *done, rj_error *error)
+/* Does one batch, and then stores the chore or deletes it. Only plans of levels need `games`. */
+static rj_status do_batch(rj_db *db, rj_games *games, rj_chore *chore, bool *done, rj_error *error)
 {
     refresh_batch batch = {.db = db, .chore = chore, .error = error};
     switch (chore->kind) {
@@ -109,8 +109,9 @@ static rj_status do_batch(rj_db *db, rj_chore *chore, bool *done, rj_error *erro
     case RJ_CHORE_TRIM_BOARD:
         *done = trim_board(&batch);
         break;
-    case RJ_CHORE_MAKE_LEVELS:
-        batch.status = rj_levels_make_batch(db, done, error);
+    case RJ_CHORE_PLANNED_LEVELS:
+        assert(games);
+        batch.status = rj_levels_do_batch(db, games, done, error);
         break;
     case RJ_CHORE_DROP_TICKETS:
         *done = rj_store_purge_tickets(db, chore);
@@ -139,7 +140,7 @@ static rj_status start(rj_db *db, rj_chore chore, rj_error *error)
     assert(chore.subject != 0 && chore.below > 0);
     bool done;
     rj_store_save_chore(db, &chore); /* the batch itself asks which bests are stale */
-    return do_batch(db, &chore, &done, error);
+    return do_batch(db, NULL, &chore, &done, error);
 }
 
 rj_status rj_chore_start(rj_db *db, rj_chore_kind kind, int64_t subject, int64_t below,
@@ -157,6 +158,7 @@ rj_status rj_chore_start_moving(rj_db *db, rj_chore_kind kind, int64_t subject, 
 /* ---- Batch after batch ---- */
 
 typedef struct {
+    rj_games *games;
     rj_chore chore;
     bool done;
 } progress;
@@ -174,12 +176,12 @@ static rj_status do_next_batch(rj_db *db, void *context, rj_error *error)
 {
     progress *job = context;
     check_if_done(db, job, error);
-    return job->done ? RJ_OK : do_batch(db, &job->chore, &job->done, error);
+    return job->done ? RJ_OK : do_batch(db, job->games, &job->chore, &job->done, error);
 }
 
-void rj_chore_finish(rj_store *store, rj_chore_kind kind, int64_t subject, int64_t milliseconds)
+static void work_on(rj_store *store, rj_games *games, rj_chore chore, int64_t milliseconds)
 {
-    progress job = {.chore = {.kind = kind, .subject = subject}};
+    progress job = {.games = games, .chore = chore};
     rj_error error;
     int64_t began = rj_clock_ticks();
     rj_status status = rj_store_read(store, check_if_done, &job, &error);
@@ -187,6 +189,17 @@ void rj_chore_finish(rj_store *store, rj_chore_kind kind, int64_t subject, int64
         status = rj_store_write(store, do_next_batch, &job, &error);
     if (status != RJ_OK && status != RJ_STORAGE_UNAVAILABLE) /* which the store has logged */
         rj_log(RJ_LOG_WARN, "a large change will be finished later: %s", error.detail);
+}
+
+void rj_chore_finish(rj_store *store, rj_chore_kind kind, int64_t subject, int64_t milliseconds)
+{
+    work_on(store, NULL, (rj_chore){.kind = kind, .subject = subject}, milliseconds);
+}
+
+void rj_chore_finish_plans(rj_store *store, rj_games *games, int64_t milliseconds)
+{
+    work_on(store, games, (rj_chore){.kind = RJ_CHORE_PLANNED_LEVELS, .subject = RJ_ALL_PLANS},
+            milliseconds);
 }
 
 /* ---- The thread ---- */
@@ -197,6 +210,7 @@ enum {
 
 struct rj_chore_thread {
     rj_store *store;
+    rj_games *games;
     rj_threads *threads;
 };
 
@@ -218,7 +232,7 @@ static bool give_each_a_turn(rj_chore_thread *self)
         rj_chore chore;
         memcpy(&chore, chores.data + at, sizeof chore);
         int64_t began = rj_clock_ticks();
-        rj_chore_finish(self->store, chore.kind, chore.subject, TURN);
+        work_on(self->store, self->games, chore, TURN);
         more = more || rj_clock_ticks() - began >= TURN;
     }
     rj_buffer_free(&chores);
@@ -233,12 +247,13 @@ static void do_chores(void *context)
             rj_threads_sleep(self->threads, RJ_SECOND);
 }
 
-rj_status rj_chore_thread_start(rj_store *store, rj_chore_thread **thread, rj_error *error)
+rj_status rj_chore_thread_start(rj_store *store, rj_games *games, rj_chore_thread **thread,
+                                rj_error *error)
 {
     rj_chore_thread *self = malloc(sizeof *self);
     if (!self)
         return rj_fail_memory(error);
-    *self = (rj_chore_thread){store, rj_threads_open(1)};
+    *self = (rj_chore_thread){store, games, rj_threads_open(1)};
     rj_status status = self->threads ? rj_threads_start(self->threads, do_chores, self, error)
                                      : rj_fail_memory(error);
     if (status == RJ_OK)

@@ -9,7 +9,7 @@
  *   erase_player    erasure                   the player is on no page, and has no name or token
  *   rank_board      order, tiebreak, outcomes every page is in the new order
  *   trim_board      a lower `keep`            nothing more: no best is deleted
- *   make_levels     `each`                    nothing more: the boards appear batch by batch
+ *   planned_levels  a change to all levels    nothing more: they come, change or go batch by batch
  *   drop_tickets    new rules on an empty board   its earlier tickets are refused
  *   delete_board    deleting a board          it cannot be found, and its id is free
  *   merge_runs      merging two players       the first one's devices and accounts are the second's
@@ -21,6 +21,7 @@
 #ifndef RJ_BOARDS_CHORES_H
 #define RJ_BOARDS_CHORES_H
 
+#include "server/games/games.h"
 #include "server/store/chores.h"
 
 /* In write work: does the first batch, and stores the rest as a chore. One of the same kind and
@@ -34,10 +35,18 @@ rj_status rj_chore_start_moving(rj_db *db, rj_chore_kind kind, int64_t subject, 
  * is left, also after a failure, is done in the background. */
 void rj_chore_finish(rj_store *store, rj_chore_kind kind, int64_t subject, int64_t milliseconds);
 
+/* The subject of the one chore planned_levels, which takes the plans in their order. */
+enum {
+    RJ_ALL_PLANS = 1
+};
+/* As rj_chore_finish, for that chore. */
+void rj_chore_finish_plans(rj_store *store, rj_games *games, int64_t milliseconds);
+
 /* The thread that does the chores which nobody waits for. */
 typedef struct rj_chore_thread rj_chore_thread;
 
-rj_status rj_chore_thread_start(rj_store *store, rj_chore_thread **thread, rj_error *error);
+rj_status rj_chore_thread_start(rj_store *store, rj_games *games, rj_chore_thread **thread,
+                                rj_error *error);
 void rj_chore_thread_stop(rj_chore_thread *thread);
 
 #endif

@@ -35,15 +35,18 @@ rj_status rj_boards_save(rj_boards *boards, const rj_board_edit *edit, rj_board 
 /* With all its runs and tickets. RJ_NOT_FOUND. */
 rj_status rj_boards_delete(rj_boards *boards, const char *id, const rj_deed *deed, rj_error *error);
 
-/* The same for all the levels of an id, in batches. Whole settings have `each`, and make the levels
- * that are missing. Partial ones are tried on every level before any is changed. */
-rj_status rj_boards_save_levels(rj_boards *boards, const rj_board_edit *edit,
-                                rj_edit_result *result, rj_error *error);
-rj_status rj_boards_delete_levels(rj_boards *boards, const char *id, const rj_deed *deed,
-                                  rj_error *error);
+/* For read work: fails as the edit would, and adds to the result's `doomed_runs`. */
+rj_status rj_edit_rehearse(rj_db *db, rj_games *games, const rj_board_edit *edit,
+                           rj_edit_result *result, rj_error *error);
+/* RJ_WOULD_DELETE if there are any. */
+rj_status rj_edit_refuse_deleting(const rj_edit_result *result, rj_error *error);
 
 /* ---- For write work ---- */
 
+/* With RJ_INVALID_REQUEST or RJ_BOARD_IN_USE, it has written nothing. */
+rj_status rj_edit_apply(rj_db *db, rj_games *games, const rj_board_edit *edit, rj_error *error);
+rj_status rj_board_delete(rj_db *db, int64_t number, const char *id, const rj_deed *deed,
+                          rj_error *error);
 /* Stores it as it is. Without a deed, the audit log hears nothing. */
 rj_status rj_board_store(rj_db *db, const rj_board *board, rj_change_kind kind, const rj_deed *deed,
                          rj_error *error);

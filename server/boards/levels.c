@@ -5,7 +5,7 @@
 #include "server/base/json_writer.h"
 #include "server/base/log.h"
 #include "server/boards/chores.h"
-#include "server/boards/edits.h"
+#include "server/boards/level_edits.h"
 #include "server/boards/settings.h"
 #include "server/formats/document.h"
 #include "server/store/events.h"
@@ -17,7 +17,6 @@
 #define invalid(error, ...) rj_fail((error), RJ_INVALID_REQUEST, __VA_ARGS__)
 
 enum {
-    ALL_PLANS = 1,      /* the subject of the one chore, which takes the plans in their order */
     FEWEST_LEVELS = 64, /* in a batch, which has to count the boards first */
     WAIT_MS = 60000
 };
@@ -45,16 +44,18 @@ bool rj_is_level(const char *board, const char *id)
     return *digits && !digits[strspn(digits, "0123456789")];
 }
 
-void rj_level_set_title(rj_board *level, const char *id, const char *title)
+rj_title rj_level_title(const char *level, const char *id, const char *title)
 {
+    rj_title made;
     char text[RJ_MAX_TITLE + RJ_MAX_ID + 2];
-    const char *number = level->id + strlen(id) + 1, *open = strchr(title, '{');
+    const char *number = level + strlen(id) + 1, *open = strchr(title, '{');
     const char *close = open ? strchr(open, '}') : NULL;
     if (close)
         snprintf(text, sizeof text, "%.*s%s%s", (int)(open - title), title, number, close + 1);
     else
         snprintf(text, sizeof text, "%s %s", title, number);
-    rj_text_copy(level->title, sizeof level->title, title[0] ? text : level->id);
+    rj_text_copy(made.text, sizeof made.text, title[0] ? text : level);
+    return made;
 }
 
 /* ---- Declaring ---- */
@@ -132,8 +133,17 @@ rj_status rj_levels_read(const json_t *settings, const char *id, rj_games *games
     return status;
 }
 
-rj_status rj_levels_plan(rj_db *db, rj_level_plan *plan, const char *actor, int64_t now,
-                         rj_error *error)
+void rj_levels_queue(rj_db *db, rj_level_plan *plan, const rj_deed *deed)
+{
+    plan->number = rj_number_next(deed->now);
+    rj_text_copy(plan->actor, sizeof plan->actor, deed->actor);
+    rj_store_save_level_plan(db, plan);
+    rj_store_save_chore(
+        db,
+        &(rj_chore){.kind = RJ_CHORE_PLANNED_LEVELS, .subject = RJ_ALL_PLANS, .below = INT64_MAX});
+}
+
+rj_status rj_levels_plan(rj_db *db, rj_level_plan *plan, const rj_deed *deed, rj_error *error)
 {
     int64_t others =
         rj_store_count_boards(db) - rj_store_count_boards_like(db, rj_levels_prefix(plan->id).text);
@@ -148,12 +158,9 @@ rj_status rj_levels_plan(rj_db *db, rj_level_plan *plan, const char *actor, int6
     rj_json_int(&details, "to", plan->last);
     rj_json_raw(&details, "settings", plan->settings.data);
     rj_json_end_object(&details);
-    plan->number = rj_number_next(now);
-    rj_store_save_level_plan(db, plan);
-    rj_store_save_chore(
-        db, &(rj_chore){.kind = RJ_CHORE_MAKE_LEVELS, .subject = ALL_PLANS, .below = INT64_MAX});
-    rj_store_add_event(db, &(rj_event){.at = now,
-                                       .actor = actor,
+    rj_levels_queue(db, plan, deed);
+    rj_store_add_event(db, &(rj_event){.at = deed->now,
+                                       .actor = deed->actor,
                                        .action = "levels_declared",
                                        .board = plan->id,
                                        .details = details.data});
@@ -162,9 +169,9 @@ rj_status rj_levels_plan(rj_db *db, rj_level_plan *plan, const char *actor, int6
     return status;
 }
 
-void rj_levels_finish(rj_store *store)
+void rj_levels_finish(rj_store *store, rj_games *games)
 {
-    rj_chore_finish(store, RJ_CHORE_MAKE_LEVELS, ALL_PLANS, WAIT_MS);
+    rj_chore_finish_plans(store, games, WAIT_MS);
 }
 
 /* ---- Making ---- */
@@ -204,7 +211,9 @@ static rj_status make_some(rj_db *db, rj_level_plan *plan, rj_error *error)
         rj_text_copy(level.id, sizeof level.id, level_id(plan->id, plan->next).text);
         if (!is_wanted(db, plan, &level))
             continue;
-        rj_level_set_title(&level, plan->id, plan->title);
+        memset(level.title, 0, sizeof level.title);
+        rj_text_copy(level.title, sizeof level.title,
+                     rj_level_title(level.id, plan->id, plan->title).text);
         level.start.values[at] = plan->next;
         level.number = rj_number_next(rj_clock_now());
         level.revision = 1;
@@ -214,13 +223,14 @@ static rj_status make_some(rj_db *db, rj_level_plan *plan, rj_error *error)
     return status;
 }
 
-rj_status rj_levels_make_batch(rj_db *db, bool *done, rj_error *error)
+rj_status rj_levels_do_batch(rj_db *db, rj_games *games, bool *done, rj_error *error)
 {
     rj_level_plan plan;
     *done = !rj_store_load_level_plan(db, &plan);
     if (*done)
         return RJ_OK;
-    rj_status status = make_some(db, &plan, error);
+    rj_status status = plan.action == RJ_PLAN_MAKE ? make_some(db, &plan, error)
+                                                   : rj_levels_change_some(db, games, &plan, error);
     rj_store_save_level_plan(db, &plan);
     rj_buffer_free(&plan.settings);
     return status;
@@ -308,7 +318,10 @@ void rj_overall_inherit(rj_board *overall, const rj_board *first)
     overall->reset = first->reset;
     overall->every = first->every;
     overall->from = first->from;
-    overall->bridge = first->bridge;
+    overall->bridges = first->bridges;
+    overall->grace = first->grace;
+    if (first->replays == RJ_REPLAYS_PRIVATE)
+        overall->replays = RJ_REPLAYS_PRIVATE;
     overall->version_count = first->version_count;
     memcpy(overall->zone, first->zone, sizeof overall->zone);
     memcpy(overall->versions, first->versions, sizeof overall->versions);

@@ -99,7 +99,8 @@ static rj_status plan_once(const survey *all, const rj_game *game, rj_level_plan
         return RJ_OK;
     rj_store_add_manifest_board(all->db, range, game->spec.id);
     plan->by_manifest = true;
-    rj_status status = rj_levels_plan(all->db, plan, "server", all->now, error);
+    rj_status status =
+        rj_levels_plan(all->db, plan, &(rj_deed){.actor = "server", .now = all->now}, error);
     return status == RJ_CONFLICT ? RJ_INVALID_GAME : status;
 }
 

@@ -57,13 +57,17 @@ static const char *zone_of(const rj_board *board)
 /* Is it a period of a custom reset that the board has since exchanged for a zone? */
 static bool was_custom(const rj_board *board, int64_t period)
 {
-    return period <= board->bridge.period && period != round_down(board, period);
+    const rj_bridges *bridges = &board->bridges;
+    return bridges->count > 0 && period <= bridges->each[0].period &&
+           period != round_down(board, period);
 }
 
 int64_t rj_period_at(const rj_board *board, int64_t time)
 {
-    const rj_bridge *bridge = &board->bridge;
-    if (bridge->ends == 0 || time >= bridge->ends)
+    const rj_bridge *bridge = board->bridges.each, *end = bridge + board->bridges.count;
+    while (bridge < end && time >= bridge->ends)
+        bridge++;
+    if (bridge == end)
         return round_down(board, rj_zone_wall_time(zone_of(board), time));
     if (time >= bridge->starts)
         return bridge->period;
@@ -75,17 +79,17 @@ int64_t rj_period_at(const rj_board *board, int64_t time)
 /* When the clocks that held for `period` showed `wall`. */
 static int64_t moment(const rj_board *board, int64_t period, int64_t wall)
 {
-    const rj_bridge *bridge = &board->bridge;
-    if (bridge->ends == 0)
-        return rj_zone_moment(zone_of(board), wall);
-    if (period > bridge->period) {
-        int64_t time = rj_zone_moment(board->zone, wall);
-        return time > bridge->ends ? time : bridge->ends;
-    }
-    if (period == bridge->period)
+    const rj_bridge *bridge = board->bridges.each, *end = bridge + board->bridges.count;
+    int64_t earliest = INT64_MIN;
+    for (; bridge < end && period > bridge->period; bridge++)
+        earliest = bridge->ends;
+    if (bridge < end && period == bridge->period)
         return wall == period ? bridge->starts : bridge->ends;
-    int64_t time = was_custom(board, period) ? wall : rj_zone_moment(bridge->zone, wall);
-    return time < bridge->starts ? time : bridge->starts;
+    int64_t time = was_custom(board, period)
+                       ? wall
+                       : rj_zone_moment(bridge < end ? bridge->zone : zone_of(board), wall);
+    time = time > earliest ? time : earliest;
+    return bridge < end && time > bridge->starts ? bridge->starts : time;
 }
 
 int64_t rj_period_start(const rj_board *board, int64_t period)
@@ -111,17 +115,23 @@ bool rj_periods_compatible(const rj_board *before, const rj_board *after)
 bool rj_periods_carry_on(const rj_board *before, rj_board *after, int64_t now)
 {
     assert(rj_periods_compatible(before, after));
-    rj_bridge *bridge = &after->bridge;
-    *bridge = before->bridge;
+    rj_bridges *bridges = &after->bridges;
+    *bridges = before->bridges;
     if (before->reset == after->reset && strcmp(zone_of(before), zone_of(after)) == 0)
         return false;
 
     int64_t period = rj_period_at(before, now), rounded = round_down(after, period);
-    if (bridge->ends == 0 || bridge->period != period) {
-        *bridge = (rj_bridge){
+    if (bridges->count == 0 || bridges->each[bridges->count - 1].period != period) {
+        /* The first stays, since it may be all that is left of a custom reset. */
+        if (bridges->count == RJ_MAX_ZONE_CHANGES)
+            memmove(bridges->each + 1, bridges->each + 2,
+                    (--bridges->count - 1) * sizeof(rj_bridge));
+        rj_bridge *added = &bridges->each[bridges->count++];
+        *added = (rj_bridge){
             .period = period, .starts = rj_period_start(before, period), .shift = period - rounded};
-        rj_text_copy(bridge->zone, sizeof bridge->zone, zone_of(before));
+        rj_text_copy(added->zone, sizeof added->zone, zone_of(before));
     }
+    rj_bridge *bridge = &bridges->each[bridges->count - 1];
     int64_t local = round_down(after, rj_zone_wall_time(after->zone, now));
     bridge->ends = rj_zone_moment(after->zone, following(after, local > rounded ? local : rounded));
     return true;
@@ -162,7 +172,7 @@ static bool read_name(const char *name, const char *format, int64_t *wall)
 
 bool rj_period_find(const rj_board *board, const char *name, int64_t *period)
 {
-    if (board->bridge.ends == 0 || !read_name(name, name_formats[RJ_RESET_CUSTOM], period)) {
+    if (board->bridges.count == 0 || !read_name(name, name_formats[RJ_RESET_CUSTOM], period)) {
         if (!read_name(name, name_formats[board->reset], period))
             return false;
         *period = round_down(board, *period);

@@ -2,6 +2,7 @@
 
 #include "server/boards/edits.h"
 #include "server/boards/levels.h"
+#include "server/store/reverify.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -82,7 +83,7 @@ static rj_status start_afresh(rj_db *db, const rj_board *board, rj_board *fresh,
     mark_archived(&archive, board->default_version);
     archive.revision++;
     memset(fresh->unranked, 0, sizeof fresh->unranked);
-    fresh->bridge = board->bridge; /* so that its periods stay those of the other levels */
+    fresh->bridges = board->bridges; /* so that its periods stay those of the other levels */
     rj_status status = rj_board_store(db, &archive, RJ_CHANGE_RANKING, deed, error);
     return status == RJ_OK ? rj_board_add(db, fresh, deed, error) : status;
 }
@@ -99,11 +100,22 @@ rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char
                                   const rj_deed *deed, rj_error *error)
 {
     rj_board archive = *overall;
-    if (!archive_id(overall->id, old_version, archive.id) ||
-        !archive_id(overall->overall.of, old_version, archive.overall.of) ||
-        rj_store_board_number(db, archive.id) != 0 ||
-        rj_store_count_boards_like(db, rj_levels_prefix(archive.overall.of).text) == 0)
-        return RJ_OK;
+    rj_buffer played = {0};
+    rj_store_list_boards_with_runs(db, rj_levels_prefix(overall->overall.of).text, &played);
+    rj_status status = rj_buffer_status(&played, error);
+    bool wanted = played.size > 0 && archive_id(overall->id, old_version, archive.id) &&
+                  archive_id(overall->overall.of, old_version, archive.overall.of) &&
+                  rj_store_board_number(db, archive.id) == 0;
+    rj_buffer_free(&played);
     mark_archived(&archive, old_version);
-    return rj_board_add(db, &archive, deed, error);
+    return status == RJ_OK && wanted ? rj_board_add(db, &archive, deed, error) : status;
+}
+
+bool rj_board_is_refilling(rj_db *db, const rj_board *board)
+{
+    if (board->overall.by != RJ_NOT_OVERALL)
+        return rj_store_is_being_rescored(db, board->game, rj_levels_prefix(board->overall.of).text,
+                                          INT64_MAX);
+    return board->unranked[0] &&
+           rj_store_is_being_rescored(db, board->game, board->id, board->number);
 }

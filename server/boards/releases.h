@@ -27,9 +27,12 @@ rj_status rj_move_prepare(rj_db *db, rj_games *games, const rj_board *board, con
 /* For write work. */
 rj_status rj_move_apply(rj_db *db, const rj_board *board, rj_runs_choice choice, rj_move *move,
                         const rj_deed *deed, rj_error *error);
-/* For write work: gives the archives of an overall board's levels one too, if there are any. Its
- * levels had `old_version`. */
+/* For write work: makes an overall board for the archives that its levels will get, if any has
+ * runs. They have `old_version`. */
 rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char *old_version,
                                   const rj_deed *deed, rj_error *error);
+
+/* For any work: are runs missing from its ranks that a job is about to score anew? */
+bool rj_board_is_refilling(rj_db *db, const rj_board *board);
 
 #endif

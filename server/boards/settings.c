@@ -76,6 +76,9 @@ rj_status rj_settings_check_keys(const json_t *object, const char *const *known,
         size_t i = 0;
         while (i < count && strcmp(key, known[i]) != 0)
             i++;
+        if (i == count && strchr(key, '.'))
+            return invalid(
+                error, "%.100s: an object is given whole, as in display={\"unit\": \"m\"}", key);
         if (i == count)
             return invalid(error, "%.100s: there is no such setting", key);
     }
@@ -113,7 +116,8 @@ static rj_status read_list(const json_t *object, const char *key, char *texts, s
 {
     json_t *list = rj_field(object, key);
     if (list && (!json_is_array(list) || json_array_size(list) > limit))
-        return invalid(error, "%s: must be a list of at most %u", key, limit);
+        return invalid(error, "%s: must be a list of at most %u, written as [\"a\", \"b\"]", key,
+                       limit);
     rj_status status = RJ_OK;
     for (size_t i = 0; status == RJ_OK && i < json_array_size(list); i++) {
         char place[RJ_MAX_KEY], *text = texts + *count * width;
@@ -258,7 +262,9 @@ static rj_status read_outcomes(const json_t *settings, rj_board *board, rj_error
         return RJ_OK;
     }
     if (json_array_size(list) == 0)
-        return invalid(error, "outcomes: must be a list of one or more of playing, won and lost");
+        return invalid(
+            error,
+            "outcomes: must be a list of one or more of playing, won and lost, such as [\"won\"]");
     for (size_t i = 0; i < json_array_size(list); i++) {
         rj_outcome outcome = RJ_PLAYING;
         while (outcome <= RJ_LOST && !is_word(json_array_get(list, i), rj_outcome_name(outcome)))
@@ -453,16 +459,18 @@ rj_status rj_board_read_stored(const char *settings, const char *id, rj_board *b
 {
     json_t *document = NULL;
     rj_status status = rj_document_read_json(settings, strlen(settings), 4, &document, error);
-    json_t *bridge = json_incref(json_object_get(document, "bridge"));
+    json_t *bridges = json_incref(json_object_get(document, "bridges"));
     const json_t *defaults = json_object_get(document, "defaults");
-    json_object_del(document, "bridge");
+    json_object_del(document, "bridges");
     if (status == RJ_OK)
         status = rj_board_parse(document, id, board, error);
     if (status == RJ_OK)
         board->defaults = defaults ? rj_settings_read_defaults(defaults) : guess_defaults(board);
-    if (status == RJ_OK && bridge)
-        status = read_bridge(bridge, &board->bridge, error);
-    json_decref(bridge);
+    for (size_t i = 0; status == RJ_OK && i < json_array_size(bridges) && i < RJ_MAX_ZONE_CHANGES;
+         i++)
+        status = read_bridge(json_array_get(bridges, i),
+                             &board->bridges.each[board->bridges.count++], error);
+    json_decref(bridges);
     json_decref(document);
     if (status != RJ_OK)
         rj_error_at(error, "the stored settings of board \"%s\"", id);
@@ -564,13 +572,12 @@ void rj_board_write(const rj_board *board, rj_buffer *out)
     rj_json_end_array(out);
 }
 
-void rj_board_write_stored(const rj_board *board, rj_buffer *out)
+static void write_bridges(const rj_bridges *bridges, rj_buffer *out)
 {
-    const rj_bridge *bridge = &board->bridge;
-    rj_json_object(out, NULL);
-    rj_board_write(board, out);
-    if (bridge->ends != 0) {
-        rj_json_object(out, "bridge");
+    rj_json_array(out, "bridges");
+    for (uint32_t i = 0; i < bridges->count; i++) {
+        const rj_bridge *bridge = &bridges->each[i];
+        rj_json_object(out, NULL);
         rj_json_int(out, "period", bridge->period);
         rj_json_int(out, "starts", bridge->starts);
         rj_json_int(out, "ends", bridge->ends);
@@ -578,5 +585,14 @@ void rj_board_write_stored(const rj_board *board, rj_buffer *out)
         rj_json_int(out, "shift", bridge->shift);
         rj_json_end_object(out);
     }
+    rj_json_end_array(out);
+}
+
+void rj_board_write_stored(const rj_board *board, rj_buffer *out)
+{
+    rj_json_object(out, NULL);
+    rj_board_write(board, out);
+    if (board->bridges.count > 0)
+        write_bridges(&board->bridges, out);
     rj_json_end_object(out);
 }

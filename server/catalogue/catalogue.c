@@ -158,7 +158,7 @@ static rj_status adopt(rj_catalogue *catalogue, rj_games *games, rj_tie how, boo
     work.count = rj_games_list(games, work.list);
     rj_status status = rj_store_write(catalogue->parts.store, store_adoption, &work, error);
     if (status == RJ_OK)
-        rj_levels_finish(catalogue->parts.store);
+        rj_levels_finish(catalogue->parts.store, catalogue->parts.games);
     for (size_t i = 0; status == RJ_OK && i < work.count; i++)
         if (rj_version_of(work.list[i])->source == RJ_SOURCE_FOLDER)
             set_other_files(rj_version_of(work.list[i]), !work.tied[i]);

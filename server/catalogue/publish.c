@@ -355,7 +355,7 @@ static rj_status commit(upload *work, rj_error *error)
     work->version = NULL;
     rj_catalogue_commit(work->catalogue, work->staged, status);
     work->staged = NULL;
-    rj_levels_finish(work->catalogue->parts.store);
+    rj_levels_finish(work->catalogue->parts.store, work->catalogue->parts.games);
     rj_log(RJ_LOG_INFO, "published %s %s", game->spec.id, game->spec.version);
     return status;
 }

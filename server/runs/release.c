@@ -1,12 +1,13 @@
 /* The first step of a release: all its boards go over to the version, in batches. Only then are any
  * runs played, so an overall board does not add up two scales for as long as that takes.
  *
- * Each board moves in one transaction, and one that has moved is left alone. So after a crash the
- * same release can be asked for again, and does what is left. */
+ * Each board moves in one transaction, and one that has moved is left alone. So a job that is taken
+ * up after a crash simply goes through them all again. */
 #include "server/base/clock.h"
 #include "server/boards/levels.h"
 #include "server/runs/replaying.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -17,8 +18,9 @@ typedef struct {
 typedef struct {
     const rj_reverification *row;
     rj_replaying *job;
-    rj_buffer boards; /* an array of chosen_board, with the overall ones last */
-    rj_buffer overall;
+    /* Arrays of chosen_board. The overall boards come first, since an archive is named after the
+     * version that their levels have until they move. */
+    rj_buffer boards, playable;
     size_t next;
 } moving;
 
@@ -30,8 +32,8 @@ static bool choose(const rj_board *board, void *context)
     memcpy(chosen.version, board->default_version, sizeof chosen.version);
     if (!board->archived && (!only[0] || strcmp(board->id, only) == 0 ||
                              rj_is_level(board->id, only) || strcmp(board->overall.of, only) == 0))
-        rj_buffer_add(board->overall.by == RJ_NOT_OVERALL ? &work->boards : &work->overall, &chosen,
-                      sizeof chosen);
+        rj_buffer_add(board->overall.by == RJ_NOT_OVERALL ? &work->playable : &work->boards,
+                      &chosen, sizeof chosen);
     return true;
 }
 
@@ -42,10 +44,10 @@ static rj_status choose_boards(rj_runs *runs, moving *work, rj_error *error)
     if (status != RJ_OK)
         return status;
     rj_boards_list(runs->parts.boards, &(rj_board_filter){.game = row->game}, choose, work);
-    bool none = work->boards.size == 0;
-    rj_buffer_add(&work->boards, rj_buffer_text(&work->overall), work->overall.size);
-    work->boards.failed |= work->overall.failed;
-    rj_buffer_free(&work->overall);
+    bool none = work->playable.size == 0;
+    rj_buffer_add(&work->boards, rj_buffer_text(&work->playable), work->playable.size);
+    work->boards.failed |= work->playable.failed;
+    rj_buffer_free(&work->playable);
     if (none && !work->boards.failed)
         return rj_fail(error, RJ_NOT_FOUND, "%s has no board%s%s that takes runs", row->game,
                        row->board[0] ? " or levels " : "", row->board);
@@ -60,11 +62,33 @@ rj_status rj_release_check(rj_runs *runs, const rj_reverification *row, rj_error
     return status;
 }
 
+rj_status rj_release_replace_earlier(rj_db *db, const rj_reverification *row, rj_error *error)
+{
+    rj_buffer running = {0};
+    rj_store_list_running_reverifications(db, &running);
+    rj_status status = rj_buffer_status(&running, error);
+    rj_reverification *jobs = (rj_reverification *)running.data;
+    for (size_t i = 0; status == RJ_OK && i < running.size / sizeof *jobs; i++) {
+        rj_reverification *earlier = &jobs[i];
+        if (!earlier->applies || strcmp(earlier->game, row->game) != 0)
+            continue;
+        if (row->board[0] && strcmp(row->board, earlier->board) != 0)
+            status = rj_fail(error, RJ_CONFLICT,
+                             "the release of %s %s is still under way: wait for it to end",
+                             earlier->game, earlier->version);
+        rj_text_copy(earlier->status, sizeof earlier->status, "failed");
+        rj_error_set(&earlier->why, "a later release has taken its place");
+        rj_store_update_reverification(db, earlier, earlier->holder);
+    }
+    rj_buffer_free(&running);
+    return status;
+}
+
 static rj_status move_board(rj_db *db, rj_replaying *job, const chosen_board *chosen,
                             rj_error *error)
 {
     rj_reverification *row = &job->row;
-    rj_deed deed = {.actor = job->actor, .now = rj_clock_now()};
+    rj_deed deed = {.actor = row->actor, .now = rj_clock_now()};
     rj_board board = {0};
     rj_move move;
     rj_status status = rj_board_load(db, chosen->number, &board, error);
@@ -78,15 +102,17 @@ static rj_status move_board(rj_db *db, rj_replaying *job, const chosen_board *ch
     status = rj_move_prepare(db, job->runs->parts.games, &board, row->version, job->choice, &move,
                              error);
     if (status == RJ_INVALID_REQUEST) {
-        if (row->unmoved++ < RJ_MAX_NAMED_BOARDS)
+        if (!row->boards_moved && row->unmoved++ < RJ_MAX_NAMED_BOARDS)
             rj_store_add_unmoved_board(db, row->number, board.id, error->detail);
         return RJ_OK;
     }
     if (status != RJ_OK)
         return status;
-    row->moved += move.changes;
     if (job->choice == RJ_RUNS_RESCORE && move.other_runs)
         rj_buffer_add(&job->boards, &board.number, sizeof board.number);
+    if (row->boards_moved) /* it is only finding its boards again */
+        return RJ_OK;
+    row->moved += move.changes;
     return row->applies ? rj_move_apply(db, &board, job->choice, &move, &deed, error) : RJ_OK;
 }
 
@@ -99,12 +125,18 @@ static rj_status move_some(rj_db *db, void *context, rj_error *error)
         status = move_board(db, work->job, &boards[work->next++], error);
     while (status == RJ_OK && work->next < work->boards.size / sizeof *boards &&
            rj_db_time_left(db));
-    return status;
+    return status == RJ_OK ? rj_replaying_save(db, work->job, error) : status;
 }
 
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
 {
     moving work = {.row = &job->row, .job = job};
+    rj_reverification *row = &job->row;
+    /* After a crash, only the boards that really moved will not be counted again. */
+    if (!row->boards_moved) {
+        row->unmoved = 0;
+        row->moved = row->applies ? row->moved : 0;
+    }
     rj_status status = choose_boards(job->runs, &work, error);
     while (status == RJ_OK && work.next < work.boards.size / sizeof(chosen_board)) {
         status = rj_store_write(job->runs->parts.store, move_some, &work, error);
@@ -112,5 +144,8 @@ rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
             status = rj_replaying_keep_going(job, error);
     }
     rj_buffer_free(&work.boards);
+    if (job->boards.size > 0)
+        qsort(job->boards.data, job->boards.size / sizeof(int64_t), sizeof(int64_t),
+              rj_compare_numbers);
     return status == RJ_OK ? rj_buffer_status(&job->boards, error) : status;
 }

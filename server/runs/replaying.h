@@ -10,13 +10,25 @@ typedef struct {
     rj_runs *runs;
     rj_reverification row;
     rj_runs_choice choice;
-    int64_t preview; /* the job whose list of changes binds this one, or 0 */
-    char actor[RJ_MAX_KEY_NAME + 1];
-    rj_buffer boards;    /* the numbers of those whose runs are to be played */
+    rj_buffer boards;    /* the numbers of those whose runs are to be played, rising */
     bool board_is_moved; /* to the job's version, or it need not be */
     int64_t saved;       /* when the progress last was, in ticks */
 } rj_replaying;
 
+/* ---- replaying.c ---- */
+
+enum {
+    RJ_PROGRESS_MS = 500 /* between saves of a job's progress, at most */
+};
+
+/* Makes the caller the row's holder, once that is stored. */
+void rj_replaying_hold(rj_reverification *row, int64_t now);
+/* Is a running job without a holder who is still at work? */
+bool rj_replaying_is_abandoned(const rj_runs *runs, const rj_reverification *row, int64_t now);
+/* Write work whose context is the job. RJ_CONFLICT if it has been taken over. */
+rj_status rj_replaying_save(rj_db *db, void *job, rj_error *error);
+/* Stores how the thread ended. After trouble that may pass, the job stays running. */
+void rj_replaying_end(rj_replaying *job, rj_status status, const rj_error *cause);
 /* Saves the progress now and then. It fails once the server is stopping. */
 rj_status rj_replaying_keep_going(rj_replaying *job, rj_error *error);
 
@@ -24,6 +36,9 @@ rj_status rj_replaying_keep_going(rj_replaying *job, rj_error *error);
 
 /* RJ_NOT_FOUND if the release names no board. */
 rj_status rj_release_check(rj_runs *runs, const rj_reverification *row, rj_error *error);
+/* For the write that begins a release which applies: ends those under way that it replaces.
+ * RJ_CONFLICT if one of the game is under way that it does not. */
+rj_status rj_release_replace_earlier(rj_db *db, const rj_reverification *row, rj_error *error);
 /* Moves the boards, or in a preview only tries to, and fills the job's `boards`. */
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error);
 

@@ -115,13 +115,21 @@ static bool still_as_loaded(rj_db *db, rescoring *work, rj_error *error)
     return same;
 }
 
+/* Another job, or an admin, may have taken the board on to yet another version. */
+static bool board_has_left_version(const rescoring *work)
+{
+    const rj_replaying *job = work->job;
+    return job->board_is_moved && job->row.version[0] &&
+           !rj_board_takes_version(&work->attempt->board, job->row.version);
+}
+
 /* A run that came in after the preview must still get the new version, or it would stay out of the
  * ranks. But no run gets a verdict other than the one shown, or another status unseen. */
 static bool fits_preview(rj_db *db, rescoring *work)
 {
     const rj_run *run = &work->attempt->run;
     rj_buffer shown = {0}, after = {0};
-    bool listed = rj_store_load_run_change(db, work->job->preview, run->number, &shown);
+    bool listed = rj_store_load_run_change(db, work->job->row.preview, run->number, &shown);
     write_verdict(&after, "after", run);
     if (shown.failed || after.failed)
         rj_db_fail_memory(db);
@@ -145,7 +153,7 @@ static rj_status move_board(rj_db *db, const rescoring *work, rj_error *error)
                                        RJ_RUNS_RESCORE, &move, error);
     if (status == RJ_OK)
         status = rj_move_apply(db, board, RJ_RUNS_RESCORE, &move,
-                               &(rj_deed){.actor = job->actor, .now = work->now}, error);
+                               &(rj_deed){.actor = job->row.actor, .now = work->now}, error);
     job->board_is_moved = true;
     job->row.moved += move.changes;
     return status == RJ_OK ? rj_board_load(db, board->number, board, error) : status;
@@ -157,9 +165,9 @@ static rj_status record(rj_db *db, void *context, rj_error *error)
     const rj_attempt *attempt = work->attempt;
     const rj_run *run = &attempt->run;
     rj_buffer change = {0};
-    if (work->applies && !still_as_loaded(db, work, error))
+    if (work->applies && (!still_as_loaded(db, work, error) || board_has_left_version(work)))
         work->skipped = "changed_meanwhile";
-    else if (work->applies && work->differs && work->job->preview && !fits_preview(db, work))
+    else if (work->applies && work->differs && work->job->row.preview && !fits_preview(db, work))
         work->skipped = "not_previewed";
     work->applies &= !work->skipped;
     rj_status status = work->applies ? rj_verdict_check_files(db, attempt, error) : RJ_OK;
@@ -178,7 +186,7 @@ static rj_status record(rj_db *db, void *context, rj_error *error)
         rj_store_replace_replay(db, run->number, &work->stored);
         rj_bests_refresh(db, &attempt->board, run->period, run->player);
         rj_store_add_event(db, &(rj_event){.at = work->now,
-                                           .actor = work->job->actor,
+                                           .actor = work->job->row.actor,
                                            .action = "reverify",
                                            .board = attempt->board.id,
                                            .player = run->player,
@@ -189,7 +197,9 @@ static rj_status record(rj_db *db, void *context, rj_error *error)
         rj_store_add_run_change(db, work->job->row.number, run->number, rj_buffer_text(&change));
     status = rj_buffer_status(&change, error);
     rj_buffer_free(&change);
-    return status;
+    work->job->row.changed += work->differs && !work->skipped;
+    work->job->row.skipped += work->skipped != NULL;
+    return status == RJ_OK ? rj_replaying_save(db, work->job, error) : status;
 }
 
 static void judge_again(rj_attempt *attempt, const rj_run *before)
@@ -244,8 +254,6 @@ rj_status rj_rescore_finish(rj_attempt *attempt, rj_replaying *job, int64_t now,
     rj_status status = work.applies ? prepare_to_apply(&work, error) : RJ_OK;
     if (status == RJ_OK && (work.differs || work.applies))
         status = rj_store_write(attempt->runs->parts.store, record, &work, error);
-    job->row.changed += status == RJ_OK && work.differs && !work.skipped;
-    job->row.skipped += status == RJ_OK && work.skipped;
     rj_buffer_free(&work.stored);
     rj_buffer_free(&old_stats);
     return status;

@@ -1,4 +1,4 @@
-/* The job: its thread, its progress and its way through the boards. rescore.c does each run. */
+/* The job: its thread and its way through the boards. rescore.c does each run. */
 #include "server/runs/reverify.h"
 
 #include "server/base/clock.h"
@@ -11,8 +11,6 @@
 #include <string.h>
 
 enum {
-    PROGRESS_MS = 500,
-    SILENT_MS = 120000,
     PENDING_WAIT_MS = 300000 /* in all, for runs of other versions that have no verdict yet */
 };
 
@@ -25,30 +23,9 @@ typedef struct {
     bool waiting;
 } pass;
 
-static rj_status save(rj_db *db, void *row, rj_error *error)
-{
-    (void)error;
-    rj_store_save_reverification(db, row);
-    return RJ_OK;
-}
-
-static rj_status save_progress(rj_replaying *job, rj_error *error)
-{
-    job->saved = rj_clock_ticks();
-    job->row.updated_at = rj_clock_now();
-    return rj_store_write(job->runs->parts.store, save, &job->row, error);
-}
-
-rj_status rj_replaying_keep_going(rj_replaying *job, rj_error *error)
-{
-    if (rj_threads_stopping(job->runs->chores))
-        return rj_fail(error, RJ_OVERLOADED, "the server was stopped");
-    return rj_clock_ticks() - job->saved < PROGRESS_MS ? RJ_OK : save_progress(job, error);
-}
-
 static rj_status pause_job(rj_replaying *job, rj_error *error)
 {
-    rj_threads_sleep(job->runs->chores, PROGRESS_MS);
+    rj_threads_sleep(job->runs->chores, RJ_PROGRESS_MS);
     return rj_replaying_keep_going(job, error);
 }
 
@@ -77,7 +54,7 @@ static rj_status play(rj_replaying *job, rj_attempt *attempt, rj_error *error)
         while (status == RJ_OK && rj_attempt_submit(attempt, RJ_JOB_BACKGROUND, error) != RJ_OK)
             status = pause_job(job, error);
         while (status == RJ_OK &&
-               !rj_pool_wait(pool, &attempt->job, rj_clock_ticks() + PROGRESS_MS)) {
+               !rj_pool_wait(pool, &attempt->job, rj_clock_ticks() + RJ_PROGRESS_MS)) {
             status = rj_replaying_keep_going(job, error);
             if (status != RJ_OK)
                 rj_pool_cancel(pool, &attempt->job);
@@ -101,10 +78,12 @@ static rj_status replay_next(pass *work, rj_error *error)
         return status;
     if (rj_rescore_adapt(attempt, job->row.version))
         status = play(job, attempt, error);
-    if (status == RJ_OK)
-        status = rj_rescore_finish(attempt, job, rj_clock_now(), error);
+    if (status != RJ_OK)
+        return status;
+    job->row.at_run = work->run;
     job->row.done++;
     job->row.total = job->row.done > job->row.total ? job->row.done : job->row.total;
+    status = rj_rescore_finish(attempt, job, rj_clock_now(), error);
     return status == RJ_OK ? rj_replaying_keep_going(job, error) : status;
 }
 
@@ -121,7 +100,8 @@ static rj_status look_for_pending(rj_db *db, void *context, rj_error *error)
 static rj_status await_pending(pass *work, int *waited, rj_error *error)
 {
     rj_status status = rj_store_read(work->job->runs->parts.store, look_for_pending, work, error);
-    for (; status == RJ_OK && work->waiting && *waited < PENDING_WAIT_MS; *waited += PROGRESS_MS) {
+    for (; status == RJ_OK && work->waiting && *waited < PENDING_WAIT_MS;
+         *waited += RJ_PROGRESS_MS) {
         status = pause_job(work->job, error);
         if (status == RJ_OK)
             status = rj_store_read(work->job->runs->parts.store, look_for_pending, work, error);
@@ -144,6 +124,7 @@ static rj_status count_runs(rj_db *db, void *context, rj_error *error)
 {
     rj_replaying *job = context;
     (void)error;
+    job->row.total = 0;
     for (size_t i = 0; i < job->boards.size / sizeof(int64_t); i++) {
         rj_replayable runs = runs_of(job, i);
         job->row.total += rj_store_count_replayable(db, &runs);
@@ -169,17 +150,29 @@ static rj_status forget_old_jobs(rj_replaying *job, rj_error *error)
     return status;
 }
 
+static rj_status begin_release(rj_replaying *job, rj_error *error)
+{
+    rj_status status = rj_release_move_boards(job, error);
+    if (status == RJ_OK && !job->row.boards_moved)
+        status = rj_store_read(job->runs->parts.store, count_runs, job, error);
+    job->row.boards_moved |= status == RJ_OK;
+    return status;
+}
+
 static rj_status do_job(rj_replaying *job, rj_error *error)
 {
+    rj_reverification *row = &job->row;
     rj_status status = forget_old_jobs(job, error);
-    if (status == RJ_OK && job->row.game[0])
-        status = rj_release_move_boards(job, error);
-    if (status == RJ_OK && job->row.game[0])
-        status = rj_store_read(job->runs->parts.store, count_runs, job, error);
+    if (status == RJ_OK && row->game[0])
+        status = begin_release(job, error);
     int waited = 0;
     for (size_t i = 0; status == RJ_OK && i < job->boards.size / sizeof(int64_t); i++) {
         pass work = {.job = job, .runs = runs_of(job, i)};
-        if (job->row.applies && job->row.version[0])
+        if (work.runs.board < row->at_board)
+            continue;
+        work.run = row->at_run = work.runs.board == row->at_board ? row->at_run : 0;
+        row->at_board = work.runs.board;
+        if (row->applies && row->version[0])
             status = await_pending(&work, &waited, error);
         if (status == RJ_OK)
             status = replay_board(&work, error);
@@ -196,19 +189,44 @@ static void free_job(rj_replaying *job)
 static void run_thread(void *context)
 {
     rj_replaying *job = context;
-    rj_reverification *row = &job->row;
     rj_error error = {0};
     rj_status status = do_job(job, &error);
-    if (row->applies)
+    if (job->row.applies)
         rj_runs_review_risers(job->runs, rj_clock_now());
-    rj_text_copy(row->status, sizeof row->status, status == RJ_OK ? "done" : "failed");
-    if (status == RJ_OK)
-        row->total = row->done; /* runs may have been removed meanwhile */
-    else
-        row->why = error;
     atomic_fetch_sub(&job->runs->reverifying, 1);
-    save_progress(job, &error);
+    rj_replaying_end(job, status, &error);
     free_job(job);
+}
+
+/* Gives the job a thread, once `prepare` has stored that it holds the row. `row` is left as the
+ * thread finds it. */
+static rj_status launch(rj_runs *runs, rj_reverification *row,
+                        rj_status (*prepare)(rj_replaying *job, rj_error *error), rj_error *error)
+{
+    rj_replaying *job = malloc(sizeof *job);
+    if (!job)
+        return rj_fail_memory(error);
+    *job = (rj_replaying){.runs = runs,
+                          .row = *row,
+                          .choice = RJ_RUNS_RESCORE,
+                          .board_is_moved = row->game[0] || !row->version[0],
+                          .saved = rj_clock_ticks()};
+    for (rj_runs_choice choice = 0; choice < RJ_RUNS_CHOICE_COUNT; choice++)
+        if (strcmp(row->choice, rj_runs_choices[choice]) == 0)
+            job->choice = choice;
+
+    rj_status status = atomic_fetch_add(&runs->reverifying, 1) < RJ_MAX_REVERIFYING
+                           ? prepare(job, error)
+                           : rj_fail(error, RJ_OVERLOADED, "%d jobs are playing runs again already",
+                                     RJ_MAX_REVERIFYING);
+    *row = job->row;
+    if (status == RJ_OK)
+        status = rj_threads_start(runs->chores, run_thread, job, error);
+    if (status != RJ_OK) {
+        atomic_fetch_sub(&runs->reverifying, 1);
+        free_job(job);
+    }
+    return status;
 }
 
 /* ---- Beginning ---- */
@@ -218,7 +236,7 @@ static rj_status check_preview(rj_db *db, void *context, rj_error *error)
     const rj_replaying *job = context;
     const rj_reverification *row = &job->row;
     rj_reverification shown;
-    if (!rj_store_load_reverification(db, job->preview, &shown))
+    if (!rj_store_load_reverification(db, row->preview, &shown))
         return rj_fail(error, RJ_NOT_FOUND, "preview: there is no such job");
     if (shown.applies || strcmp(shown.status, "done") != 0 || strcmp(shown.game, row->game) != 0 ||
         strcmp(shown.board, row->board) != 0 || strcmp(shown.version, row->version) != 0)
@@ -249,7 +267,7 @@ static rj_status prepare_reverify(rj_replaying *job, rj_error *error)
         status = rj_games_require(parts->games, board.game, job->row.version, &game, error);
     if (status != RJ_OK)
         return status;
-    job->board_is_moved = !job->row.version[0];
+    job->row.at_board = board.number;
     rj_buffer_add(&job->boards, &board.number, sizeof board.number);
     status = rj_buffer_status(&job->boards, error);
     return status == RJ_OK ? rj_store_read(parts->store, choose_board, job, error) : status;
@@ -264,9 +282,6 @@ static rj_status prepare_release(rj_replaying *job, rj_error *error)
     if (status != RJ_OK)
         return status;
     rj_text_copy(row->version, sizeof row->version, game->spec.version);
-    if (row->applies)
-        rj_text_copy(row->choice, sizeof row->choice, rj_runs_choices[job->choice]);
-    job->board_is_moved = true;
     return rj_release_check(job->runs, row, error);
 }
 
@@ -274,6 +289,10 @@ static rj_status record_start(rj_db *db, void *context, rj_error *error)
 {
     const rj_replaying *job = context;
     const rj_reverification *row = &job->row;
+    rj_status status =
+        row->game[0] && row->applies ? rj_release_replace_earlier(db, row, error) : RJ_OK;
+    if (status != RJ_OK)
+        return status;
     rj_buffer details = {0};
     rj_json_object(&details, NULL);
     if (row->game[0]) {
@@ -283,60 +302,87 @@ static rj_status record_start(rj_db *db, void *context, rj_error *error)
     rj_json_text(&details, "version", row->version[0] ? row->version : NULL);
     rj_json_bool(&details, "apply", row->applies);
     rj_json_end_object(&details);
-    rj_store_save_reverification(db, row);
+    rj_store_add_reverification(db, row);
     rj_store_add_event(db,
                        &(rj_event){.at = row->updated_at,
-                                   .actor = job->actor,
+                                   .actor = row->actor,
                                    .action = row->game[0] ? "release_started" : "reverify_started",
                                    .board = row->board,
                                    .details = details.data});
-    rj_status status = rj_buffer_status(&details, error);
+    status = rj_buffer_status(&details, error);
     rj_buffer_free(&details);
     return status;
 }
 
-rj_status rj_reverify_start(rj_runs *runs, rj_reverification *row, rj_runs_choice choice,
-                            int64_t preview, const rj_deed *deed, rj_error *error)
+static rj_status prepare_new(rj_replaying *job, rj_error *error)
 {
-    rj_replaying *job = malloc(sizeof *job);
-    if (!job)
-        return rj_fail_memory(error);
-    row->number = rj_number_next(deed->now);
-    row->updated_at = deed->now;
-    rj_text_copy(row->status, sizeof row->status, "running");
-    *job = (rj_replaying){.runs = runs,
-                          .row = *row,
-                          .choice = row->applies ? choice : RJ_RUNS_RESCORE,
-                          .preview = row->applies ? preview : 0,
-                          .saved = rj_clock_ticks()};
-    rj_text_copy(job->actor, sizeof job->actor, deed->actor);
-
-    rj_status status = RJ_OK;
-    if (atomic_fetch_add(&runs->reverifying, 1) >= RJ_MAX_REVERIFYING)
-        status = rj_fail(error, RJ_OVERLOADED, "%d jobs are playing runs again already",
-                         RJ_MAX_REVERIFYING);
-    if (status == RJ_OK)
-        status = row->game[0] ? prepare_release(job, error) : prepare_reverify(job, error);
-    if (status == RJ_OK && job->preview)
-        status = rj_store_read(runs->parts.store, check_preview, job, error);
-    if (status == RJ_OK)
-        status = rj_store_write(runs->parts.store, record_start, job, error);
-    *row = job->row;
-    if (status == RJ_OK)
-        status = rj_threads_start(runs->chores, run_thread, job, error);
-    if (status != RJ_OK) {
-        atomic_fetch_sub(&runs->reverifying, 1);
-        free_job(job);
-    }
-    return status;
+    rj_store *store = job->runs->parts.store;
+    rj_status status =
+        job->row.game[0] ? prepare_release(job, error) : prepare_reverify(job, error);
+    if (status == RJ_OK && job->row.preview)
+        status = rj_store_read(store, check_preview, job, error);
+    return status == RJ_OK ? rj_store_write(store, record_start, job, error) : status;
 }
 
-bool rj_reverify_load(rj_db *db, int64_t number, int64_t now, rj_reverification *job)
+rj_status rj_reverify_start(rj_runs *runs, rj_reverification *row, const rj_deed *deed,
+                            rj_error *error)
 {
-    bool found = rj_store_load_reverification(db, number, job);
-    if (found && strcmp(job->status, "running") == 0 && now - job->updated_at > SILENT_MS) {
-        rj_text_copy(job->status, sizeof job->status, "failed");
-        rj_error_set(&job->why, "the server that ran it has stopped: start it again");
-    }
-    return found;
+    row->number = rj_number_next(deed->now);
+    row->preview = row->applies ? row->preview : 0;
+    rj_replaying_hold(row, deed->now);
+    rj_text_copy(row->status, sizeof row->status, "running");
+    rj_text_copy(row->actor, sizeof row->actor, deed->actor);
+    return launch(runs, row, prepare_new, error);
+}
+
+/* ---- Going on after a crash ---- */
+
+static rj_status take_over(rj_db *db, void *context, rj_error *error)
+{
+    rj_replaying *job = context;
+    rj_reverification *row = &job->row;
+    int64_t now = rj_clock_now();
+    bool abandoned = rj_store_load_reverification(db, row->number, row) &&
+                     rj_replaying_is_abandoned(job->runs, row, now);
+    int64_t holder = row->holder;
+    rj_replaying_hold(row, now);
+    if (!abandoned || !rj_store_update_reverification(db, row, holder))
+        return rj_fail(error, RJ_CONFLICT, "another node has the job");
+    return RJ_OK;
+}
+
+static rj_status prepare_abandoned(rj_replaying *job, rj_error *error)
+{
+    if (!job->row.game[0])
+        rj_buffer_add(&job->boards, &job->row.at_board, sizeof job->row.at_board);
+    rj_status status = rj_buffer_status(&job->boards, error);
+    return status == RJ_OK ? rj_store_write(job->runs->parts.store, take_over, job, error) : status;
+}
+
+/* Without the game, every run would be listed as one that cannot be played. */
+static bool has_game(rj_runs *runs, const rj_reverification *row)
+{
+    rj_board board;
+    if (!row->game[0] && !rj_boards_peek(runs->parts.boards, row->board, &board))
+        return true; /* the board is gone, so the job has nothing left to do */
+    return rj_games_find(runs->parts.games, row->game[0] ? row->game : board.game,
+                         row->version[0] ? row->version : NULL);
+}
+
+static rj_status list_running(rj_db *db, void *jobs, rj_error *error)
+{
+    rj_store_list_running_reverifications(db, jobs);
+    return rj_buffer_status(jobs, error);
+}
+
+void rj_reverify_resume(rj_runs *runs)
+{
+    rj_buffer running = {0};
+    rj_error ignored; /* what fails now is tried again at the next call */
+    bool listed = rj_store_read(runs->parts.store, list_running, &running, &ignored) == RJ_OK;
+    rj_reverification *jobs = (rj_reverification *)running.data;
+    for (size_t i = 0; listed && i < running.size / sizeof *jobs; i++)
+        if (rj_replaying_is_abandoned(runs, &jobs[i], rj_clock_now()) && has_game(runs, &jobs[i]))
+            launch(runs, &jobs[i], prepare_abandoned, &ignored);
+    rj_buffer_free(&running);
 }

@@ -5,6 +5,7 @@
 #include "server/runs/attempt.h"
 #include "server/runs/refusals.h"
 #include "server/runs/retries.h"
+#include "server/runs/reverify.h"
 #include "server/runs/tickets.h"
 #include "server/store/expiry.h"
 
@@ -100,8 +101,10 @@ void rj_upkeep(void *context)
         rj_error error;
         int64_t now = rj_clock_settled();
         rj_tickets_note_clock(runs, &error);
-        if (runs->verifies)
+        if (runs->verifies) {
             rj_retry_those_due(runs, now);
+            rj_reverify_resume(runs);
+        }
         if (rj_clock_ticks() - refusals_saved >= RJ_REFUSAL_SAVE_MS) {
             rj_refusals_save(runs);
             refusals_saved = rj_clock_ticks();

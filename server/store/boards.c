@@ -65,6 +65,19 @@ int64_t rj_store_count_boards_like(rj_db *db, const char *prefix)
     return rj_db_number(db, "SELECT count(*)" WITH_PREFIX, RJ_ARGS(RJ_TEXT(prefix)), 0);
 }
 
+int64_t rj_store_newest_board_like(rj_db *db, const char *prefix, int64_t last,
+                                   char id[RJ_MAX_ID + 1])
+{
+    const rj_sql *arguments = RJ_ARGS(RJ_TEXT(prefix), RJ_INT(last));
+    rj_rows *row = rj_db_query(
+        db, "SELECT number, id" WITH_PREFIX " AND number <= ?2 ORDER BY number DESC LIMIT 1",
+        arguments);
+    int64_t number = rj_rows_next(row) ? rj_rows_int(row, 0) : 0;
+    rj_text_copy(id, RJ_MAX_ID + 1, number ? rj_rows_text(row, 1) : "");
+    rj_rows_close(row);
+    return number;
+}
+
 void rj_store_list_boards_with_runs(rj_db *db, const char *prefix, rj_buffer *numbers)
 {
     list_numbers(rj_db_query(db,
@@ -87,6 +100,14 @@ int64_t rj_store_previous_period_of_any(rj_db *db, const char *prefix, int64_t b
                         "SELECT max((SELECT max(period) FROM bests"
                         " WHERE board = boards.number AND period < ?2))" WITH_PREFIX,
                         RJ_ARGS(RJ_TEXT(prefix), RJ_INT(before)), INT64_MIN);
+}
+
+int64_t rj_store_next_period_of_any(rj_db *db, const char *prefix, int64_t after)
+{
+    return rj_db_number(db,
+                        "SELECT min((SELECT min(period) FROM bests"
+                        " WHERE board = boards.number AND period > ?2))" WITH_PREFIX,
+                        RJ_ARGS(RJ_TEXT(prefix), RJ_INT(after)), INT64_MAX);
 }
 
 void rj_store_each_board_version(rj_db *db, int64_t number,
@@ -157,25 +178,30 @@ void rj_store_save_level_plan(rj_db *db, const rj_level_plan *plan)
         return;
     }
     rj_db_run(db,
-              "INSERT INTO planned_levels VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
-              " ON CONFLICT (number) DO UPDATE SET next_value = ?4",
+              "INSERT INTO planned_levels VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
+              " ON CONFLICT (number) DO UPDATE SET next_value = ?4, last_value = ?5",
               RJ_ARGS(RJ_INT(plan->number), RJ_TEXT(plan->id), RJ_TEXT(plan->start_name),
                       RJ_INT(plan->next), RJ_INT(plan->last), RJ_TEXT(plan->title),
-                      RJ_TEXT(rj_buffer_text(&plan->settings)), RJ_INT(plan->by_manifest)));
+                      RJ_TEXT(rj_buffer_text(&plan->settings)), RJ_INT(plan->by_manifest),
+                      RJ_INT(plan->action), RJ_TEXT(plan->actor), RJ_INT(plan->delete_runs)));
 }
 
 bool rj_store_load_level_plan(rj_db *db, rj_level_plan *plan)
 {
     rj_rows *row = rj_db_query(db,
                                "SELECT number, id, start_name, next_value, last_value, title,"
-                               " settings, by_manifest FROM planned_levels ORDER BY number LIMIT 1",
+                               " settings, by_manifest, action, actor, delete_runs"
+                               " FROM planned_levels ORDER BY number LIMIT 1",
                                NULL);
     bool found = rj_rows_next(row);
     if (found) {
         *plan = (rj_level_plan){.number = rj_rows_int(row, 0),
                                 .next = rj_rows_int(row, 3),
                                 .last = rj_rows_int(row, 4),
-                                .by_manifest = rj_rows_int(row, 7) != 0};
+                                .by_manifest = rj_rows_int(row, 7) != 0,
+                                .action = (rj_plan_action)rj_rows_int(row, 8),
+                                .delete_runs = rj_rows_int(row, 10) != 0};
+        rj_text_copy(plan->actor, sizeof plan->actor, rj_rows_text(row, 9));
         rj_text_copy(plan->id, sizeof plan->id, rj_rows_text(row, 1));
         rj_text_copy(plan->start_name, sizeof plan->start_name, rj_rows_text(row, 2));
         rj_text_copy(plan->title, sizeof plan->title, rj_rows_text(row, 5));

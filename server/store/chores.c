@@ -8,7 +8,7 @@
 static const char *const kinds[RJ_CHORE_KIND_COUNT] = {
     [RJ_CHORE_ERASE_PLAYER] = "erase_player", [RJ_CHORE_REFRESH_PLAYER] = "refresh_player",
     [RJ_CHORE_DROP_TICKETS] = "drop_tickets", [RJ_CHORE_RANK_BOARD] = "rank_board",
-    [RJ_CHORE_TRIM_BOARD] = "trim_board",     [RJ_CHORE_MAKE_LEVELS] = "make_levels",
+    [RJ_CHORE_TRIM_BOARD] = "trim_board",     [RJ_CHORE_PLANNED_LEVELS] = "planned_levels",
     [RJ_CHORE_DELETE_BOARD] = "delete_board", [RJ_CHORE_MERGE_RUNS] = "merge_runs",
     [RJ_CHORE_BRING_RUNS] = "bring_runs",     [RJ_CHORE_SET_APART] = "set_apart"};
 

@@ -131,3 +131,26 @@ int64_t rj_store_delete_deliveries(rj_db *db, int64_t webhook, bool pending, int
         " AND number <= ?3 ORDER BY number LIMIT ?4)",
         RJ_ARGS(RJ_INT(webhook), RJ_INT(pending), RJ_INT(cutoff), RJ_INT(RJ_SWEEP_BATCH)));
 }
+
+void rj_store_load_overall_leader(rj_db *db, int64_t board, rj_best *best)
+{
+    const rj_sql *arguments = RJ_ARGS(RJ_INT(board));
+    rj_rows *row = rj_db_query(
+        db, "SELECT period, player, run, value, tiebreak FROM overall_leaders WHERE board = ?1",
+        arguments);
+    if (rj_rows_next(row))
+        *best = (rj_best){rj_rows_int(row, 0), rj_rows_int(row, 1), rj_rows_int(row, 2),
+                          rj_rows_int(row, 3), rj_rows_int(row, 4)};
+    rj_rows_close(row);
+}
+
+bool rj_store_save_overall_leader(rj_db *db, int64_t board, const rj_best *best)
+{
+    return rj_db_run(
+               db,
+               "INSERT INTO overall_leaders SELECT ?1, ?2, ?3, ?4, ?5, ?6 FROM boards, players"
+               " WHERE boards.number = ?1 AND players.number = ?3 ON CONFLICT (board) DO UPDATE"
+               " SET period = ?2, player = ?3, run = ?4, value = ?5, tiebreak = ?6",
+               RJ_ARGS(RJ_INT(board), RJ_INT(best->period), RJ_INT(best->player), RJ_INT(best->run),
+                       RJ_INT(best->value), RJ_INT(best->tiebreak))) > 0;
+}

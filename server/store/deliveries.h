@@ -2,6 +2,7 @@
 #ifndef RJ_STORE_DELIVERIES_H
 #define RJ_STORE_DELIVERIES_H
 
+#include "server/store/bests.h"
 #include "server/store/webhooks.h"
 
 /* These numbers are stored, and statements have the first and the last in them. */
@@ -45,5 +46,10 @@ void rj_store_each_delivery(rj_db *db, int64_t webhook, int64_t before, int64_t 
 int64_t rj_store_delivery_cutoff(rj_db *db, int64_t webhook, bool pending, int64_t kept);
 /* Deletes a batch of the pending ones, or of the rest, up to `cutoff`. Gives how many. */
 int64_t rj_store_delete_deliveries(rj_db *db, int64_t webhook, bool pending, int64_t cutoff);
+
+/* The first place that was last seen on an overall board. `best` stays as it is if none was. */
+void rj_store_load_overall_leader(rj_db *db, int64_t board, rj_best *best);
+/* False if the board or the player is gone. */
+bool rj_store_save_overall_leader(rj_db *db, int64_t board, const rj_best *best);
 
 #endif

@@ -16,10 +16,21 @@ typedef struct {
     int64_t done, total, changed, skipped; /* runs */
     int64_t moved, unmoved;                /* boards */
     int64_t updated_at;
+    char actor[RJ_MAX_KEY_NAME + 1];
+    int64_t preview;          /* the job whose list of changes binds this one, or 0 */
+    bool boards_moved;        /* a release has done its first step */
+    int64_t at_board, at_run; /* boards and their runs are played by number, and it is past these */
+    int64_t holder, lease_until;
 } rj_reverification;
 
-/* Adds it or replaces it. */
-void rj_store_save_reverification(rj_db *db, const rj_reverification *job);
+void rj_store_add_reverification(rj_db *db, const rj_reverification *job);
+/* False, with no change, unless the stored one is running and has this holder. */
+bool rj_store_update_reverification(rj_db *db, const rj_reverification *job, int64_t holder);
+/* Appends those that are running, as an array of rj_reverification. */
+void rj_store_list_running_reverifications(rj_db *db, rj_buffer *jobs);
+/* Has a job yet to give a new version's scores to the runs of this board of this game? For a board
+ * that stands for others, `prefix` is that of their ids, and `number` is INT64_MAX. */
+bool rj_store_is_being_rescored(rj_db *db, const char *game, const char *prefix, int64_t number);
 /* Deletes a batch of the jobs beyond those that are kept. True if there were none. */
 bool rj_store_trim_reverifications(rj_db *db);
 bool rj_store_load_reverification(rj_db *db, int64_t number, rj_reverification *job);

@@ -1,6 +1,7 @@
 #include "server/webhooks/announce.h"
 
 #include "server/base/clock.h"
+#include "server/boards/releases.h"
 #include "server/store/chores.h"
 
 #include <inttypes.h>
@@ -22,6 +23,20 @@ bool rj_announced_board(rj_db *db, int64_t number, rj_board *board)
     if (status != RJ_OK && status != RJ_NOT_FOUND)
         rj_db_fail_memory(db);
     return status == RJ_OK;
+}
+
+bool rj_announced_any_board(rj_db *db, rj_boards *boards, int64_t number, rj_board *board)
+{
+    if (!rj_announced_board(db, number, board))
+        return false;
+    if (board->overall.by == RJ_NOT_OVERALL)
+        return true;
+    char id[RJ_MAX_ID + 1];
+    memcpy(id, board->id, sizeof id);
+    if (rj_boards_peek(boards, id, board) && board->number == number)
+        return true;
+    rj_db_fail_memory(db); /* this node is behind, and will have caught up by the next try */
+    return false;
 }
 
 bool rj_webhook_wants(const rj_webhook *hook, rj_hook_event event, const rj_board *board)
@@ -54,6 +69,7 @@ typedef struct {
     const rj_run *run;
     unsigned events; /* RECORD and BEST are only possible until `ranked` */
     bool ranked;
+    bool refilling; /* the board lacks runs that may be better */
 } news;
 
 static bool takes_first_place(rj_db *db, const news *told, const rj_best *best)
@@ -73,21 +89,24 @@ static void rank_run(rj_db *db, news *told)
     const rj_run *run = told->run;
     rj_best best = {run->period, run->player, run->number, run->value, run->tiebreak};
     told->ranked = true;
+    told->refilling = rj_board_is_refilling(db, told->board);
     if (!rj_bests_would_improve(db, told->board, &best))
         told->events &= ~(unsigned)(RECORD | BEST);
     else if (!takes_first_place(db, told, &best))
         told->events &= ~(unsigned)RECORD;
 }
 
-static void announce_event(rj_db *db, const rj_webhook *hook, const rj_run *run,
-                           rj_hook_event event)
+static void announce_event(rj_db *db, const rj_webhook *hook, const news *told, rj_hook_event event)
 {
+    const rj_run *run = told->run;
     rj_delivery delivery = {.event = event,
                             .created_at = rj_clock_now(),
                             .board = run->board,
                             .period = run->period,
                             .player = run->player,
                             .run = run->number};
+    if (told->refilling && (OF_SCORES >> event & 1))
+        delivery.retry_at = delivery.created_at + RJ_REFILL_WAIT_MS;
     char subject[24];
     snprintf(subject, sizeof subject, "%" PRId64, run->number);
     snprintf(delivery.facts, sizeof delivery.facts,
@@ -113,7 +132,7 @@ static void tell_webhook(rj_db *db, const rj_webhook *hook, void *context)
         events &= ~(unsigned)FLAGGED;
     for (rj_hook_event event = RJ_HOOK_RECORD; event <= RJ_HOOK_HELD; event++)
         if (events >> event & 1)
-            announce_event(db, hook, told->run, event);
+            announce_event(db, hook, told, event);
 }
 
 void rj_announce_run(rj_db *db, rj_boards *boards, const rj_board *board, const rj_run *run,

@@ -112,6 +112,7 @@ static void dispatch(void *context)
     rj_webhooks *self = context;
     const rj_webhooks_parts *parts = &self->parts;
     rj_period_watch periods = {0};
+    rj_leader_watch leaders = {0};
     rj_game_watch games = {0};
     survey found;
     int64_t swept = 0;
@@ -126,6 +127,8 @@ static void dispatch(void *context)
                 start_sender(self, found.hooks[i].number);
         if (found.events >> RJ_HOOK_PERIOD_ENDED & 1)
             rj_watch_periods(parts, &periods, found.periods_since);
+        if (found.events >> RJ_HOOK_RECORD & 1)
+            rj_watch_leaders(parts, &leaders);
         /* A node that judges nothing need not have the engines. */
         if ((found.events >> RJ_HOOK_GAME_UNAVAILABLE & 1) && parts->settings->role != RJ_ROLE_API)
             rj_watch_games(parts, &games);
@@ -133,6 +136,7 @@ static void dispatch(void *context)
             sweep(parts->store, &found.hooks[i]);
         swept = found.sweeping ? found.now : swept;
     } while (rj_threads_sleep(self->threads, found.count > 0 ? LOOK_MS : IDLE_LOOK_MS));
+    rj_buffer_free(&leaders.seen);
 }
 
 static void end_lease(rj_db *db, const rj_webhook *hook, void *context)

@@ -3,6 +3,7 @@
 #include "server/audit/flags.h"
 #include "server/base/json_writer.h"
 #include "server/boards/entries.h"
+#include "server/boards/releases.h"
 #include "server/store/runs.h"
 #include "server/webhooks/announce.h"
 
@@ -19,6 +20,21 @@ static bool is_of_score(rj_hook_event event)
     return event == RJ_HOOK_RECORD || event == RJ_HOOK_BEST;
 }
 
+/* Was it announced while its board was refilling? */
+static bool is_provisional(const rj_delivery *delivery)
+{
+    return is_of_score(delivery->event) && delivery->attempts == 0 && delivery->retry_at != 0;
+}
+
+static bool has_stood(rj_db *db, const rj_message *message, const rj_run *run)
+{
+    rj_best best = {run->period, run->player, run->number, run->value, run->tiebreak};
+    rj_ranking ranking = rj_board_ranking(&message->board);
+    return message->run_kept && rj_bests_is_best(db, &message->board, &best) &&
+           (message->delivery.event == RJ_HOOK_BEST ||
+            rj_store_count_better(db, &ranking, &best, 1) == 0);
+}
+
 static const char *load_run(rj_db *db, rj_message *message)
 {
     rj_hook_event event = message->delivery.event;
@@ -28,22 +44,28 @@ static const char *load_run(rj_db *db, rj_message *message)
     int64_t player = message->run_kept ? run.player : message->delivery.player;
     /* Only `keep` deletes a run that is listed, and it was what it was announced as. */
     bool listed = !message->run_kept || run.status == RJ_RUN_ACCEPTED;
+    bool beaten = is_provisional(&message->delivery) && !has_stood(db, message, &run);
     rj_run_free(&run);
 
     if (!rj_player_load(db, player, &message->player) || message->player.banned)
         return "its player has been banned or erased";
+    if (beaten && listed)
+        return "the board has a better run, now that its runs have been scored anew";
     return is_of_score(event) && !listed ? "its run is no longer listed" : NULL;
 }
 
-const char *rj_message_load(rj_db *db, rj_message *message)
+const char *rj_message_load(rj_db *db, rj_boards *boards, rj_message *message)
 {
     const rj_delivery *delivery = &message->delivery;
+    message->too_early = false;
     if (delivery->board == 0)
         return NULL;
-    if (!rj_announced_board(db, delivery->board, &message->board))
+    if (!rj_announced_any_board(db, boards, delivery->board, &message->board))
         return "its board has been deleted";
     if (!rj_webhook_wants(&message->hook, delivery->event, &message->board))
         return "the webhook no longer asks for it";
+    message->too_early = (is_provisional(delivery) || delivery->event == RJ_HOOK_PERIOD_ENDED) &&
+                         rj_board_is_refilling(db, &message->board);
     return delivery->run ? load_run(db, message) : NULL;
 }
 
@@ -93,7 +115,7 @@ static rj_status write_run(const rj_webhooks_parts *parts, const rj_message *mes
     rj_json_text(out, "name", message->player.name);
     rj_json_bool(out, "guest", message->player.guest);
     rj_json_end_object(out);
-    if (message->run_kept)
+    if (message->run_kept && message->board.overall.by == RJ_NOT_OVERALL)
         write_link(parts, message, of_score ? "/runs/" : "/admin/runs/", run.text, "", out);
     else
         write_link(parts, message, "/boards/", message->board.id, "", out);

@@ -13,10 +13,11 @@ typedef struct {
     rj_player player;
     unsigned flag_set;
     bool run_kept;
+    bool too_early; /* its board is refilling, so whether it holds cannot be told yet */
 } rj_message;
 
 /* For work: fills in what the delivery tells of. Gives NULL, or why it is no longer to be sent. */
-const char *rj_message_load(rj_db *db, rj_message *message);
+const char *rj_message_load(rj_db *db, rj_boards *boards, rj_message *message);
 /* Work must not call this. */
 rj_status rj_message_write(const rj_webhooks_parts *parts, const rj_message *message,
                            rj_buffer *body, rj_error *error);

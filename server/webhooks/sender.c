@@ -12,6 +12,7 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/base/outgoing.h"
+#include "server/webhooks/announce.h"
 #include "server/webhooks/message.h"
 #include "server/webhooks/signature.h"
 
@@ -168,11 +169,15 @@ static bool take_next(rj_db *db, sender *self, int64_t now)
 {
     rj_delivery *delivery = &self->message.delivery;
     while (rj_store_next_delivery(db, self->webhook, now, delivery)) {
-        const char *obsolete = rj_message_load(db, &self->message);
-        if (!obsolete)
+        const char *obsolete = rj_message_load(db, self->parts->boards, &self->message);
+        if (obsolete) {
+            delivery->state = RJ_DELIVERY_WITHDRAWN;
+            rj_error_set(&delivery->detail, "%s", obsolete);
+        } else if (self->message.too_early) {
+            delivery->retry_at = now + RJ_REFILL_WAIT_MS;
+        } else {
             return true;
-        delivery->state = RJ_DELIVERY_WITHDRAWN;
-        rj_error_set(&delivery->detail, "%s", obsolete);
+        }
         rj_store_update_delivery(db, delivery);
         if (!rj_db_time_left(db))
             break;

@@ -2,6 +2,8 @@
 
 #include "server/base/clock.h"
 #include "server/base/json_writer.h"
+#include "server/boards/levels.h"
+#include "server/boards/releases.h"
 #include "server/store/boards.h"
 #include "server/webhooks/announce.h"
 
@@ -12,6 +14,7 @@
 /* ---- Periods ---- */
 
 typedef struct {
+    const rj_webhooks_parts *parts;
     int64_t since, now, next_close;
     rj_buffer boards; /* the numbers of those that have closed a period */
     size_t done;
@@ -52,12 +55,20 @@ static void announce_period(rj_db *db, const rj_webhook *hook, void *context)
     rj_announce(db, hook, delivery, subject, 0);
 }
 
+/* The first period after `period` that has entries, or INT64_MAX. */
+static int64_t next_played(rj_db *db, const rj_board *board, int64_t period)
+{
+    return board->overall.by == RJ_NOT_OVERALL
+               ? rj_store_next_period(db, board->number, period)
+               : rj_store_next_period_of_any(db, rj_levels_prefix(board->overall.of).text, period);
+}
+
 /* The period of the board in hand to announce after `period`, going forwards: the next that has
  * entries, or else the last that has closed. */
 static int64_t period_after(rj_db *db, const closing *work, int64_t period)
 {
     int64_t last = last_closed(&work->board, work->now);
-    int64_t next = rj_store_next_period(db, work->board.number, period);
+    int64_t next = next_played(db, &work->board, period);
     return next < last ? next : last;
 }
 
@@ -68,7 +79,8 @@ static void advance(rj_db *db, closing *work)
     rj_delivery *delivery = &work->delivery;
     int64_t number;
     memcpy(&number, work->boards.data + work->done * sizeof number, sizeof number);
-    bool resets = rj_announced_board(db, number, board) && board->reset != RJ_RESET_NEVER;
+    bool resets = rj_announced_any_board(db, work->parts->boards, number, board) &&
+                  board->reset != RJ_RESET_NEVER;
     if (resets && delivery->board == 0) {
         int64_t made = rj_number_time(number);
         delivery->period = last_closed(board, work->since > made ? work->since : made);
@@ -81,7 +93,8 @@ static void advance(rj_db *db, closing *work)
     delivery->board = number;
     delivery->period = period_after(db, work, delivery->period);
     delivery->created_at = rj_period_closes(board, delivery->period);
-    work->empty = rj_store_next_period(db, number, delivery->period - 1) != delivery->period;
+    work->empty = next_played(db, board, delivery->period - 1) != delivery->period &&
+                  !rj_board_is_refilling(db, board);
     if (work->empty && rj_period_end(board, delivery->period) <= rj_number_time(number))
         return; /* The board was made during this period's grace. */
     rj_store_each_subscriber(db, 1U << RJ_HOOK_PERIOD_ENDED, announce_period, work);
@@ -115,7 +128,8 @@ static rj_status announce_batch(rj_db *db, void *context, rj_error *error)
 
 void rj_watch_periods(const rj_webhooks_parts *parts, rj_period_watch *watch, int64_t since)
 {
-    closing work = {.since = since,
+    closing work = {.parts = parts,
+                    .since = since,
                     .now = rj_clock_settled(),
                     .next_close = INT64_MAX,
                     .delivery = {.event = RJ_HOOK_PERIOD_ENDED, .facts = "{}"}};

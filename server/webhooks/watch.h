@@ -16,6 +16,15 @@ typedef struct {
  * that wants them. */
 void rj_watch_periods(const rj_webhooks_parts *parts, rj_period_watch *watch, int64_t since);
 
+/* Start from a zeroed one, and free `seen` in the end. */
+typedef struct {
+    int64_t looked; /* in ticks */
+    rj_buffer seen;
+} rj_leader_watch;
+
+/* Announces the records of overall boards. It looks once a second, however often it is called. */
+void rj_watch_leaders(const rj_webhooks_parts *parts, rj_leader_watch *watch);
+
 typedef struct {
     size_t count;
     const rj_game *announced[RJ_MAX_GAMES]; /* and still in trouble */

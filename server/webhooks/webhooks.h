@@ -2,6 +2,7 @@
  *
  *   announce.c    stores a delivery for each webhook that wants one, in the write that made it true
  *   watch.c       does so for what no write makes true: the end of a period, a game in trouble
+ *   leaders.c     does so for the records of overall boards, whose totals no write knows
  *   dispatcher.c  on every node, gives each webhook that has something due a thread of its own
  *   sender.c      is that thread. Under a lease, it sends one delivery after another
  *   message.c     words a delivery when its turn comes, from what is true then; chat.c for people

@@ -3,7 +3,7 @@ import { api, loadGames } from "../lib/api.js";
 import { useAction, useChanges, useLoad } from "../lib/hooks.js";
 import { Await, Heading, Problem, submitted } from "../lib/parts.js";
 import { site } from "../lib/site.js";
-import { html, useState } from "../lib/ui.js";
+import { html, useRef, useState } from "../lib/ui.js";
 import { TextField } from "./fields.js";
 import { admin } from "./session.js";
 
@@ -64,15 +64,26 @@ function Logo() {
 function Settings({ settings: { title, color, link, links, unlisted }, games }) {
   const action = useAction();
   const [saved, setSaved] = useState(false);
+  const urls = new Map(Object.entries(links));
+  // Only what differs from these is sent, so that a late save undoes nobody else's change.
+  const known = useRef(
+    /** @type {Record<string, unknown>} */ ({
+      ...{ title, color, link },
+      ...Object.fromEntries([...urls].map(([id, url]) => [`links.${id}`, url])),
+    }),
+  );
   const save = submitted((form) =>
     action.run(async () => {
       setSaved(false);
-      site.take(await admin("/site", "PATCH", form));
+      const changes = Object.entries(form).filter(
+        ([name, text]) => text !== (known.current[name] ?? ""),
+      );
+      site.take(await admin("/site", "PATCH", Object.fromEntries(changes)));
+      known.current = form;
       setSaved(true);
     }),
   );
   const titles = new Map(games.map((game) => [game.id, game.title]));
-  const urls = new Map(Object.entries(links));
   return html`<form class="stack" onSubmit=${save} onInput=${() => setSaved(false)}>
     <fieldset class="card settings">
       <legend>Studio</legend>

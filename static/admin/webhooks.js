@@ -163,6 +163,10 @@ function readSettings(form) {
   };
 }
 
+/** Equal for two readings of a webhook unless it was edited between them. @param {?Webhook} hook */
+const settingsText = (hook) =>
+  JSON.stringify(hook && [hook.url, hook.format, hook.events, hook.board, hook.game, hook.enabled]);
+
 /** @param {{route: string, query: Query, round: unknown}} props */
 function Deliveries({ route, query, round }) {
   const page = withQuery(`${route}/deliveries`, { cursor: query.cursor });
@@ -223,6 +227,11 @@ export function WebhookPage({ id, query }) {
   /** A test is of what the form shows, so it saves first. @param {Record<string, string>} form */
   async function save(form) {
     say("");
+    const now = await admin(route).catch(orNothing);
+    if (settingsText(now) !== settingsText(loaded.value))
+      throw new Error(
+        "This webhook has changed since you opened it, so nothing was saved. Load the page again.",
+      );
     await admin(route, "PUT", readSettings(form));
     if (form.test) say("Sending…");
     /** @type {Delivery | undefined} */

@@ -40,6 +40,12 @@ class Outbox extends EventTarget {
     return client.flush();
   }
 
+  /** Gives up a run that waits. @param {Reply} reply its last */
+  discard(reply) {
+    client.store.remove(reply.key ?? "");
+    this.hear({ ...reply, queued: false });
+  }
+
   /** @param {Reply} reply what the SDK says of an upload */
   hear(reply) {
     const { key = "" } = reply;

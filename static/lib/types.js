@@ -69,7 +69,7 @@
  * @property {{as: string, decimals: number, unit: string} | null} display
  * @property {{of: string, by: string} | null} overall
  * @property {string[]} defaults
- * @property {{period: string, seed: number | null, ends_at: string | null}} current
+ * @property {{period: string, seed: number | null, ends_at: string | null, rescoring?: boolean}} current
  *
  * @typedef {object} Player
  * @property {string} id

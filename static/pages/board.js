@@ -113,6 +113,17 @@ function showCurrentRow() {
   row?.querySelector("a")?.focus({ preventScroll: true });
 }
 
+/** Shown for as long as a release is filling the board again. @param {{id: string}} props */
+function Rescoring({ id }) {
+  const now = useLiveLoad(() => api(path`/v1/boards/${id}`), [id]).value;
+  return (
+    (now ? now.current.rescoring : true) &&
+    html`<p class="note warn" role="status">
+      The runs are being scored under a new version. Until that is done, some are missing here.
+    </p>`
+  );
+}
+
 /** @param {{board: Board, game?: Game, query: Query}} props */
 function Standings({ board, game, query }) {
   const { period, cursor, around, limit } = query;
@@ -196,6 +207,7 @@ export function BoardPage({ id, query }) {
           <a href=${path`/games/${board.game}`}>See the present boards.</a>
         </p>`
       }
+      ${board.current.rescoring && html`<${Rescoring} id=${id} />`}
       <${Standings} board=${board} game=${game} query=${query} />`;
   }
   return html`<${Await} for=${loaded}>${show}<//>`;

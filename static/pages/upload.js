@@ -29,6 +29,10 @@ export function Why(refusal) {
 /** @param {{reply: Reply}} props */
 function Kept({ reply }) {
   const sending = useAction();
+  if (reply.code === "unknown_version")
+    return html`<b>Not on the board.</b> ${explain(reply).join(" ")} The run is kept, in case its
+      version is taken later.${" "}
+      <button class="link" onClick=${() => outbox.discard(reply)}>Discard it</button>`;
   return html`<b>Not sent yet.</b>
     ${explain(reply)[0]} The run is kept, and goes out as soon as it can.
     <button class="link" onClick=${() => sending.run(() => outbox.flush())}>

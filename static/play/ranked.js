@@ -110,6 +110,8 @@ export async function startRanked(game, board, entrant, race) {
     admit(board, entrant),
     race ? within(WAIT_SECONDS.optional, loadGhost(board)).catch(() => null) : null,
   ]);
+  if (ticket && !ticket.versions.includes(game.version))
+    throw new Error("The game has been updated. Load this page again to play the new version.");
   const { players, start } = board;
   const seed = ticket ? undefined : await boardSeed(board);
   const recorder = new Recorder(game, { ticket, seed, players, start, hashEvery: HASH_EVERY });

@@ -1,9 +1,12 @@
 """Moving a game's boards to a new version. Under version 2 every run starts one point up."""
 
+import signal
+
 import pytest
 
 from harness import games as tally
 from harness import runjudge, wait_until
+from harness.receiver import Hook
 from harness.tables import decide
 
 BOARDS = {"level": {"each": "level"}, "total": {"overall": {"of": "level"}}}
@@ -109,23 +112,60 @@ def test_starting_afresh_archives_the_old_boards(server):
     post(server, "v1.level-1", "cy", ADD).expect(409, "board_closed")
 
 
-def test_the_old_scale_never_comes_back_into_the_ranks(server, games):
+def begin_and_stall(server):
+    """With version 1 held, this stops at level-2 with level-1 done."""
+    post(server, "level-2", "cy", ADD, ADD, headers={"Prefer": "respond-async"}).expect(202)
+    job = begin(server, runs="rescore")
+    wait_until(lambda: values(server, "level-1")[:1] == [("bob", 4)])
+    return job
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_a_release_outlives_its_server_and_the_old_scale_never_comes_back(server, games, how):
     decide(server, server.runs[0], "remove")
     with tally.held(games / "tally-1"):
-        post(server, "level-1", "cy", ADD, headers={"Prefer": "respond-async"}).expect(202)
-        begin(server, runs="rescore")
-        wait_until(lambda: server.get("/v1/boards/level-3").json["versions"] == ["2"])
-        assert values(server, "level-1") == []
-        server.kill()
+        job = begin_and_stall(server)
+        assert values(server, "level-2") == []
+        server.kill() if how == signal.SIGKILL else server.stop()
+    server.advance(61 if server.database and how == signal.SIGKILL else 0)  # the leases
     server.start()
-    assert values(server, "level-1") == []
+    done = end(server, job)
+    assert [done[count] for count in ("moved", "done", "changed", "skipped")] == [3, 3, 3, 0]
+    assert values(server, "level-2") == [("cy", 3), ("ada", 2)]
 
-    release(server, runs="rescore")
     decide(server, server.runs[0], "restore")
-    assert values(server, "level-1") == [("bob", 4), ("cy", 2)]
+    assert values(server, "level-1") == [("bob", 4)]
     runjudge("check", *server.storage_flags)
     release(server, runs="rescore")
-    assert values(server, "level-1") == [("bob", 4), ("ada", 3), ("cy", 2)]
+    assert values(server, "level-1") == [("bob", 4), ("ada", 3)]
+
+
+def test_a_board_that_is_refilling_says_so_and_announces_no_false_record(server, games):
+    def rescoring(board):
+        return server.get(f"/v1/boards/{board}").json["current"].get("rescoring")
+
+    hook = Hook(server, "chat", board="level-2", events=["record", "best"])
+    with tally.held(games / "tally-1"):
+        job = begin_and_stall(server)
+        assert rescoring("level-2") and rescoring("total")
+        for name, buttons in ("ada", [0]), ("di", [ADD]), ("eve", [DOUBLE] * 3):
+            post(server, "level-2", name, *buttons, version="2").expect(201)
+        server.admin("POST", "/releases", {"game": "tally", "runs": "keep", "board": "level-3"}
+                     ).expect(409, "conflict")
+    end(server, job)
+    assert not rescoring("level-2") and not rescoring("total")
+    assert values(server, "level-2") == [("eve", 8), ("cy", 3), ("ada", 2), ("di", 2)]
+    server.advance(16)
+    assert sorted(hook.told()) == [("best", 2), ("best", 8), ("record", 8)]
+    hook.receiver.close()
+
+
+def test_a_later_release_takes_the_place_of_one_under_way(server, games):
+    with tally.held(games / "tally-1"):
+        job = begin_and_stall(server)
+        release(server, version="1", runs="keep")
+    assert "later release" in server.admin("GET", f"/reverify/{job}").json["detail"]
+    wait_until(lambda: values(server, "level-2") == [("cy", 2), ("ada", 1)])
 
 
 def test_what_cannot_move_or_be_played_is_named_and_left(server, games):

@@ -175,20 +175,48 @@ def test_an_overall_board_has_its_levels_periods(start_server, games):
     assert [period["id"] for period in periods] == [second, first]
 
 
-def test_a_manifest_makes_each_level_once_and_a_crash_loses_none(start_server, games):
+def test_a_manifest_makes_each_level_once_and_a_crash_stops_no_change_to_them(start_server, games):
     boards = {"level": {"each": "level"}}
     tally.install(games, start=levels(3), boards=boards)
     server = start_server("--games", games, "--builtin", "off")
     server.admin("DELETE", "/boards/level-2").expect(204)
     tally.install(games, version="2", start=levels(4200), boards=boards)
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(server.admin, "POST", "/games/reload")
-        wait_until(lambda: server.get("/v1/boards/level-4").status == 200)
-        server.kill()
-    server.start()
-    wait_until(lambda: server.get("/v1/boards/level-4200").status == 200)
+
+    def crash_during(method, path, body, begun, ended):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(server.admin, method, path, body)
+            wait_until(begun)
+            server.kill()
+        server.start()
+        wait_until(ended)
+
+    def level(number):
+        return server.get(f"/v1/boards/level-{number}")
+
+    crash_during("POST", "/games/reload", None, lambda: level(4).status == 200,
+                 lambda: level(4200).status == 200)
+    crash_during("PATCH", "/levels/level", {"title": "No."},
+                 lambda: level(4200).json["title"] == "No. 4200",
+                 lambda: level(1).json["title"] == "No. 1")
     first = request(server.url, "GET", "/v1/boards").json
     rest = server.get("/v1/boards", query={"cursor": first["next"]}).json
     assert [(board["id"], *board["versions"]) for board in first["boards"] + rest["boards"]] == [
         (f"level-{level}", "1" if level <= 3 else "2") for level in range(1, 4201) if level != 2]
     assert len(first["boards"]) == 4096
+    assert all(board["title"].startswith("No. ") for board in first["boards"] + rest["boards"])
+
+    server.put_board("level-best", game="tally", overall={"of": "level"})
+    post(server, "level-1", "ada", 5)
+    tally.install(games, version="3", start=levels(4200), boards=boards)
+    server.admin("POST", "/games/reload").expect(200)
+    job = server.admin("POST", "/releases", {"game": "tally", "runs": "afresh"}).headers["Location"]
+    wait_until(lambda: level(3).json["versions"] == ["3"])
+    server.kill()
+    server.advance(31 if server.database else 0)  # the lease
+    server.start()
+    wait_until(lambda: server.admin("GET", job.removeprefix("/v1/admin")).json["status"] == "done")
+    assert server.admin("GET", job.removeprefix("/v1/admin")).json["moved"] == 4199
+    assert rows(server, "v1.level-best") == [(1, "ada", 5)] and rows(server, "level-best") == []
+
+    crash_during("DELETE", "/levels/level", None, lambda: level(4200).status == 404,
+                 lambda: ids(server, limit=1) == ["level-best"])

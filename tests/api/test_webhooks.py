@@ -246,6 +246,35 @@ def test_periods_are_told_once_their_grace_is_over_also_after_downtime(own_tally
     assert len(chat.log()) == 2
 
 
+def test_overall_boards_have_records_and_results(start_server, games, hook):
+    lap = {"each": "level", "reset": "daily", "grace": 60, "metric": "frames", "order": "asc"}
+    start = [{"name": "base", "default": 0}, {"name": "level", "min": 1, "max": 2, "default": 1}]
+    tally.install(games, start=start, boards={
+        "lap": lap, "tour": {"overall": {"of": "lap"}, "title": "Tour"},
+        "secret": {**lap, "replays": "private"}, "secret-tour": {"overall": {"of": "secret"}}})
+    server = start_server("--games", games, "--builtin", "off")
+    server.advance(86400 - time.time() % 86400 + 3600)
+    chat = hook(server, board="tour", events=["record", "period_ended"], format="slack")
+    everything = hook(server, events=["record", "period_ended"])
+
+    def post(board, name, frames):
+        replay = tally.replay(0, outcome="won", frames=frames)
+        return server.upload(replay, board, guest=name).expect(201).json
+
+    post("secret-1", "ada", 6)
+    day = post("lap-1", "ada", 60)["period"]
+    chat.receiver.wait(1)
+    post("lap-1", "bo", 90)
+    post("lap-2", "bo", 30)
+    chat.receiver.wait(2)
+    server.restart()
+    server.advance(86400)
+    assert [each.json["text"] for each in chat.receiver.wait(3)] == [
+        "New record on Tour: 0:01.00 by ada", "New record on Tour: 0:02.00 by bo",
+        f"Results of Tour for {day}, with 2 players:\n1. 0:02.00 by bo\n2. 0:01.00 by ada"]
+    assert {each.data["board"] for each in everything.drained()} == {"lap-1", "lap-2", "tour"}
+
+
 def test_a_game_in_trouble_is_told_of(start_server, games, hook):
     folder = tally.install_command(games, "edited")
     server = start_server("--games", games)

@@ -31,9 +31,14 @@ const KEYS_PAGE = `<!doctype html><html lang="en"><title>Keys</title><main></mai
   };
 </script>`;
 
-// Serves the page that its address holds, as a store serves a developer's.
+// Serves the page that its address holds, as a store serves a developer's game that has threads.
 const store = createServer((request, response) => {
-  response.writeHead(200, { "Content-Type": "text/html" });
+  response.writeHead(200, {
+    "Content-Type": "text/html",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Embedder-Policy": "require-corp",
+    "Cross-Origin-Resource-Policy": "cross-origin",
+  });
   response.end(new URL(request.url, "http://any").searchParams.get("page"));
 });
 const site = new Site();
@@ -111,8 +116,10 @@ test("the site takes the studio's look, and shows only its games", async (t) => 
   await page.getByLabel("Title").fill("<Moth> Works");
   await page.getByLabel("Colour").fill("#ffe600");
   await page.getByLabel("Keys").fill("https://moth.example/keys");
+  await site.request("PATCH", "/v1/admin/site", { link: "https://theirs.example/" });
   await button(page, "Save").click();
   await shows(page.locator(".brand"), "<Moth> Works");
+  assert.equal((await site.get("/v1/site")).link, "https://theirs.example/");
   const svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2"><circle r="2"/></svg>';
   await page
     .getByLabel("Logo")
@@ -164,6 +171,11 @@ test("a webhook is made, tested, sent again and deleted", async (t) => {
   await button(page, "Send again").last().click();
   await page.locator("td .tag", { hasText: "failed" }).waitFor({ state: "detached" });
 
+  const theirs = { ...(await site.get("/v1/admin/webhooks/chat")), events: ["held"] };
+  await site.request("PUT", "/v1/admin/webhooks/chat", theirs);
+  await button(page, "Save").click();
+  await page.getByText("has changed since you opened it").waitFor();
+
   await button(page, "Delete").click();
   await button(page.getByRole("dialog"), "Delete").click();
   await page.getByText("None yet. A webhook").waitFor();
@@ -182,4 +194,28 @@ test("an open board follows new entries, and keeps them while the server is away
   await Promise.all([page.waitForEvent("requestfailed"), page.clock.runFor(3000)]);
   await page.clock.runFor(1000);
   assert.deepEqual(await page.locator("td .name, [role=alert]").allTextContents(), ["ada"]);
+});
+
+test("a player whose page is older than a release is told so, and their run is kept", async (t) => {
+  const page = await site.open(t, "/play?board=keys", { realClock: true });
+  await start(page, "late");
+  await page.keyboard.press("Space");
+  await shows(page.locator(".cabinet-bar b"), "7");
+  site.games += "/second";
+  site.writeGame({ ...KEYS, version: "2" }, { "index.html": KEYS_PAGE });
+  await site.request("POST", "/v1/admin/games/reload", {});
+  await site.request("POST", "/v1/admin/releases", { game: "keys", runs: "keep" });
+  await until(
+    () => site.get("/v1/boards/keys"),
+    ({ default_version: version }) => version === "2",
+  );
+
+  await page.keyboard.press("Enter");
+  await page.getByText(/Not on the board.*Update the game.*The run is kept/).waitFor();
+  await button(page, "Play again").click();
+  await page.getByText("The game has been updated. Load this page again").waitFor();
+  await page.reload();
+  await button(page, "Discard it").click();
+  await page.getByText("An earlier run: Not accepted.").waitFor();
+  assert.doesNotMatch(await page.evaluate(() => Object.keys(localStorage).join()), / run-/);
 });

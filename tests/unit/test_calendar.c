@@ -144,11 +144,33 @@ static void a_new_zone_keeps_the_period_under_way(void **state)
         }
 }
 
+static void earlier_periods_keep_their_times_through_many_zones(void **state)
+{
+    (void)state;
+    for (int64_t gap = RJ_DAY / 3; gap < 4 * RJ_DAY; gap += RJ_DAY * 5 / 12) {
+        rj_board before = {.reset = RJ_RESET_CUSTOM, .every = RJ_DAY, .from = RJ_DAY * 5 / 8};
+        for (size_t change = 0; change < RJ_MAX_ZONE_CHANGES + 3; change++) {
+            int64_t now = LEAP_DAY + (int64_t)change * gap;
+            rj_board after = zoned(RJ_RESET_DAILY, zones[change % RJ_COUNT(zones)]);
+            rj_periods_carry_on(&before, &after, now);
+            for (int64_t time = LEAP_DAY - RJ_DAY; change < RJ_MAX_ZONE_CHANGES && time <= now;
+                 time += RJ_DAY / 3) {
+                int64_t period = rj_period_at(&before, time);
+                assert_int_equal(rj_period_at(&after, time), period);
+                assert_int_equal(rj_period_start(&after, period), rj_period_start(&before, period));
+            }
+            assert_periods_tile(&after, LEAP_DAY - 2 * RJ_DAY, 50);
+            before = after;
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(local_periods_leave_no_gap),
         cmocka_unit_test(a_new_zone_keeps_the_period_under_way),
+        cmocka_unit_test(earlier_periods_keep_their_times_through_many_zones),
         cmocka_unit_test(periods_turn_on_the_millisecond),
         cmocka_unit_test(periods_tile_time_and_are_found_by_name),
         cmocka_unit_test(only_a_periods_own_name_finds_it),

@@ -295,6 +295,7 @@ static rj_status follow_job(session *self)
                           json_string_value(json_object_get(self->reply.json, "id")));
     bool terminal = isatty(STDERR_FILENO);
     json_int_t shown = -1;
+    bool told_why = false;
     if (status == RJ_OK && job_is(self, "running"))
         rj_log(RJ_LOG_INFO, "job %s", json_string_value(json_object_get(self->reply.json, "id")));
     while (status == RJ_OK && job_is(self, "running")) {
@@ -306,6 +307,12 @@ static rj_status follow_job(session *self)
             fprintf(stderr, "played %lld of %lld runs%c", done, total,
                     terminal && job_is(self, "running") ? '\r' : '\n');
         shown = tenth;
+        if (status == RJ_OK && !told_why && job_is(self, "running") &&
+            job_text(self, "detail")[0]) {
+            rj_log(RJ_LOG_WARN, "the job waits, and will go on by itself: %s",
+                   job_text(self, "detail"));
+            told_why = true;
+        }
     }
     if (status == RJ_OK)
         status = rj_buffer_status(&self->path, &self->error);
