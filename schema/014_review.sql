@@ -1,6 +1,8 @@
 CREATE INDEX events_actor ON events (actor, number);
 CREATE INDEX events_action ON events (action, number);
 CREATE INDEX events_board ON events (board, number) WHERE board <> '';
+CREATE INDEX events_actor_action ON events (actor, action, number);
+CREATE INDEX events_board_action ON events (board, action, number) WHERE board <> '';
 
 -- A removal leaves `decided` as it was, so that a restored run knows whether it still waits.
 UPDATE runs SET decided = 0 WHERE status <> 'accepted' AND status = 'removed' AND NOT EXISTS

@@ -80,20 +80,28 @@ rj_status rj_store_redact_events(rj_db *db, int64_t player, const char *text, rj
     " AND (?3 = 0 OR player = ?3) AND (?5 = '' OR board = ?5) AND (?6 = '' OR action = ?6)"        \
     " AND (?7 = '' OR actor = ?7) ORDER BY number DESC LIMIT ?4"
 
+static const char *list_for(const rj_event_filter *filter)
+{
+    if (filter->run)
+        return LIST("run <> 0 AND run = ?2 AND");
+    if (filter->player)
+        return LIST("player <> 0 AND player = ?3 AND");
+    if (filter->board)
+        return filter->action ? LIST("board <> '' AND board = ?5 AND action = ?6 AND")
+                              : LIST("board <> '' AND board = ?5 AND");
+    if (filter->actor)
+        return filter->action ? LIST("actor = ?7 AND action = ?6 AND") : LIST("actor = ?7 AND");
+    return filter->action ? LIST("action = ?6 AND") : LIST("");
+}
+
 void rj_store_each_event(rj_db *db, const rj_event_filter *filter,
                          void (*visit)(const rj_event *event, void *context), void *context)
 {
-    const char *sql = filter->run      ? LIST("run <> 0 AND run = ?2 AND")
-                      : filter->player ? LIST("player <> 0 AND player = ?3 AND")
-                      : filter->action ? LIST("action = ?6 AND")
-                      : filter->board  ? LIST("board <> '' AND board = ?5 AND")
-                      : filter->actor  ? LIST("actor = ?7 AND")
-                                       : LIST("");
     const rj_sql *arguments =
         RJ_ARGS(RJ_INT(filter->before ? filter->before : INT64_MAX), RJ_INT(filter->run),
                 RJ_INT(filter->player), RJ_INT(filter->limit), RJ_TEXT(or_else(filter->board, "")),
                 RJ_TEXT(or_else(filter->action, "")), RJ_TEXT(or_else(filter->actor, "")));
-    rj_rows *rows = rj_db_query(db, sql, arguments);
+    rj_rows *rows = rj_db_query(db, list_for(filter), arguments);
     while (rj_rows_next(rows)) {
         rj_event event = {
             .number = rj_rows_int(rows, 0),

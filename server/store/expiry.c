@@ -9,7 +9,7 @@
  * first condition lets the databases use their index of unlisted runs. */
 #define EXPIRING(status)                                                                           \
     " FROM runs WHERE status <> 'accepted' AND status = " status " AND NOT EXISTS (SELECT 1 FROM " \
-    "events WHERE events.run <> 0 AND events.run = runs.number AND action = 'reverify')"
+    "events WHERE events.run <> 0 AND events.run = runs.number AND action || '' = 'reverify')"
 /* 512 bytes stand for the rest of the row and its indexes. */
 #define SELECT_WEIGHTS "SELECT number, submitted_at, size + LENGTH(meta) + LENGTH(output) + 512"
 /* A pending run still needs its ticket, and so does a failed one, which can be tried again. */

@@ -1,7 +1,7 @@
 /* Neither database has an index for a part of a text without an extension, and a row for each part
  * of each name would cost every new player a dozen writes. So players are taken in blocks, by
- * number, and each block has a Bloom filter of the grams in its names: every run of one, two and
- * three bytes. A search opens only the blocks that may have all the grams of its text.
+ * number, and each block has a Bloom filter of the grams in its names: every run of one to
+ * four bytes. A search opens only the blocks that may have all the grams of its text.
  *
  * The blocks cover every number up to the last of them, with no gap. Players beyond that, and those
  * of a block whose filter a trigger has taken away, are compared one by one. */
@@ -15,7 +15,7 @@
 enum {
     BLOCKS_AT_ONCE = 256,
     BLOCK_PLAYERS = 256,
-    LONGEST_GRAM = 3,
+    LONGEST_GRAM = 4,
     BLOOM_BYTES = 1920, /* two to a page of SQLite's, and not compressed by PostgreSQL */
     BITS_PER_GRAM = 2,
 };

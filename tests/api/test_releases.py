@@ -84,3 +84,20 @@ def test_guests_of_the_first_release(start_server, tmp_path):
     server.register(free)
     server.upload(bot(seed=99), guest=free, source="127.0.0.2").expect(201)
     server.upload(bot(seed=98), guest=closed, source="127.0.0.2").expect(409, "name_taken")
+
+
+@pytest.mark.sqlite_only
+def test_a_flagged_run_that_was_removed_then_is_restored_to_the_queue(start_server, tmp_path):
+    database = tmp_path / "runjudge.db"
+    database.write_bytes(gzip.decompress((RELEASES[0] / "runjudge.db.gz").read_bytes()))
+    with contextlib.closing(sqlite3.connect(database)) as db, db:
+        db.execute("UPDATE runs SET status = 'removed', decided = 1, queued = 0, flag_set = 1,"
+                   " was_held = 0 WHERE number = (SELECT min(run) FROM bests"
+                   " WHERE run NOT IN (SELECT run FROM events))")
+        db.execute("DELETE FROM bests WHERE run IN"
+                   " (SELECT number FROM runs WHERE status = 'removed')")
+    server = start_server("--data", tmp_path, database=None)
+    server.data = tmp_path
+    [run] = server.admin("GET", "/runs", query={"status": "removed", "flag": "desync"}).json["runs"]
+    restored = server.admin("POST", f"/runs/{run['id']}/decision", {"action": "restore"}).json
+    assert (restored["status"], restored["queued"]) == ("accepted", True)

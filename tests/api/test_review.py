@@ -135,7 +135,8 @@ def test_refused_uploads_are_counted_and_a_flood_makes_no_rows(server):
 
     def refusals(**query):
         return server.admin("GET", "/rejections", query=query).expect(200).json["refusals"]
-    assert [[row[key] for key in ("board", "version", "code", "uploads")] for row in refusals()] == [
+    keys = "board", "version", "code", "uploads"
+    assert [[row[key] for key in keys] for row in refusals()] == [
         ["strict", None, "unknown_version", 40], ["strict", "1", "wrong_seed", 3],
         ["shmup", "1", "wrong_start", 1]]
     assert "not on 4" in refusals(board="strict")[-1]["detail"]
