@@ -5,10 +5,8 @@
 
 #include <stdlib.h>
 
-/* Another node's verdict wakes nobody here, so it is looked for: soon at first, then less often. */
 enum {
-    FIRST_LOOK_MS = 4,
-    LONGEST_LOOK_MS = 250
+    LOOK_MS = 500 /* a verdict wakes those who wait for it, but another node's news can be lost */
 };
 
 typedef struct {
@@ -17,7 +15,6 @@ typedef struct {
     rj_sender sender;
     rj_run_view view; /* as last seen */
     bool resent;
-    int64_t pause;
 } waiter;
 
 static const rj_viewer owner = {.admin = true};
@@ -57,10 +54,7 @@ static void answer_or_wait(waiter *self)
     int64_t now = rj_clock_ticks(), deadline = self->sender.deadline;
     if (self->view.run.status == RJ_RUN_PENDING && now < deadline &&
         !rj_agenda_closing(self->runs->agenda)) {
-        self->pause += self->pause / 2;
-        int64_t due = now + (self->pause < LONGEST_LOOK_MS ? self->pause : LONGEST_LOOK_MS);
-        if (self->pause > LONGEST_LOOK_MS)
-            self->pause = LONGEST_LOOK_MS;
+        int64_t due = now + LOOK_MS;
         rj_agenda_wait(&self->errand, due < deadline ? due : deadline);
         return;
     }
@@ -94,7 +88,6 @@ static waiter *begin(const rj_sender *sender, rj_runs *runs, int64_t run)
     self->errand = (rj_errand){.step = look_again, .context = self, .key = run};
     self->runs = runs;
     self->sender = *sender;
-    self->pause = rj_store_shared(runs->parts.store) ? FIRST_LOOK_MS : LONGEST_LOOK_MS;
     rj_agenda_add(runs->agenda, &self->errand);
     return self;
 }

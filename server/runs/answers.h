@@ -21,7 +21,7 @@ void rj_answer_now(const rj_sender *sender, const rj_attempt *attempt);
 void rj_answer_when_judged(const rj_sender *sender, rj_attempt *attempt);
 void rj_answer_resend(const rj_sender *sender, rj_runs *runs, int64_t run);
 
-/* After this node has put a pending run's verdict on disk. */
+/* Once a pending run's verdict is on disk. */
 void rj_answer_waiting(rj_runs *runs, int64_t run);
 
 #endif

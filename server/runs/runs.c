@@ -3,6 +3,7 @@
 #include "server/runs/refusals.h"
 #include "server/runs/tickets.h"
 #include "server/runs/upkeep.h"
+#include "server/store/news.h"
 
 #include <stdlib.h>
 
@@ -44,6 +45,7 @@ void rj_runs_close(rj_runs *runs)
 {
     if (!runs)
         return;
+    rj_store_listen(runs->parts.store, NULL, NULL);
     rj_threads_close(runs->chores);
     rj_threads_close(runs->unpackers);
     rj_agenda_close(runs->agenda);

@@ -3,7 +3,6 @@
 #include "server/store/postgres_batch.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -41,13 +40,31 @@ static void end_batch(rj_db *db)
 {
     rj_changes_end(db);
     rj_foresight_end(db);
+    db->link.news_count = 0;
 }
 
+void rj_db_tell_nodes(rj_db *db, int64_t news)
+{
+    rj_link *link = &db->link;
+    bool wanted = db->driver == &rj_postgres && link->news_count < RJ_COUNT(link->news);
+    for (size_t i = 0; wanted && i < link->news_count; i++)
+        wanted = link->news[i] != news;
+    if (wanted)
+        link->news[link->news_count++] = news;
+}
+
+/* The notification is the node and then its news, in hexadecimal. */
 static void commit_write(rj_db *db)
 {
-    char sql[64];
-    snprintf(sql, sizeof sql, "NOTIFY runjudge, '%" PRIx64 "'; COMMIT", db->place->node);
-    script(db, sql);
+    rj_buffer sql = {0};
+    rj_buffer_printf(&sql, "NOTIFY runjudge, '%" PRIx64, db->place->node);
+    for (size_t i = 0; i < db->link.news_count; i++)
+        rj_buffer_printf(&sql, " %" PRIx64, (uint64_t)db->link.news[i]);
+    rj_buffer_add_text(&sql, "'; COMMIT");
+    if (sql.failed)
+        rj_db_fail_memory(db);
+    script(db, sql.data);
+    rj_buffer_free(&sql);
     end_batch(db);
 }
 

@@ -300,22 +300,31 @@ void rj_link_disconnect(rj_db *db)
         PQfinish(db->connection);
 }
 
-static bool take_notifications(rj_db *db)
+static bool take_notifications(rj_db *db, rj_listener *listener, void *context)
 {
     bool others = false;
-    for (PGnotify *note; (note = PQnotifies(db->connection)) != NULL; PQfreemem(note))
-        others = others || strtoull(note->extra, NULL, 16) != db->place->node;
+    for (PGnotify *note; (note = PQnotifies(db->connection)) != NULL; PQfreemem(note)) {
+        char *rest, *end;
+        if (strtoull(note->extra, &rest, 16) == db->place->node)
+            continue;
+        others = true;
+        for (uint64_t news = strtoull(rest, &end, 16); end != rest;
+             news = strtoull(rest, &end, 16)) {
+            listener((int64_t)news, context);
+            rest = end;
+        }
+    }
     return others;
 }
 
-bool rj_postgres_wait(rj_db *db, int milliseconds)
+bool rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *context)
 {
     struct pollfd socket = {.fd = PQsocket(db->connection), .events = POLLIN};
-    if (take_notifications(db))
+    if (take_notifications(db, listener, context))
         return true;
     if (poll(&socket, 1, milliseconds) > 0 && !PQconsumeInput(db->connection))
         lose(db, PQerrorMessage(db->connection));
-    return take_notifications(db);
+    return take_notifications(db, listener, context);
 }
 
 /* Until a table has been analysed, the planner takes its indexes to be equally good, and keeps

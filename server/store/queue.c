@@ -1,6 +1,7 @@
 #include "server/store/queue.h"
 
 #include "server/store/db.h"
+#include "server/store/news.h"
 
 #include <stdio.h>
 
@@ -37,6 +38,8 @@ void rj_store_enqueue(rj_db *db, const rj_game_key *game, const rj_claim *claim)
               "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
               RJ_ARGS(RJ_INT(claim->run), RJ_TEXT(game->text), RJ_INT(claim->address), RJ_INT(turn),
                       RJ_INT(claim->attempt), RJ_INT(claim->lost), RJ_INT(claim->lease_until)));
+    if (claim->lease_until == 0)
+        rj_db_tell_nodes(db, RJ_NEWS_OF_WORK);
 }
 
 bool rj_store_any_unclaimed(rj_db *db, rj_lease_range live)
@@ -80,6 +83,7 @@ bool rj_store_save_claim(rj_db *db, const rj_claim *claim)
 
 bool rj_store_finish_claim(rj_db *db, const rj_claim *claim)
 {
+    rj_db_tell_nodes(db, claim->run);
     return rj_db_run(db, "DELETE FROM queue WHERE run = ?1 AND attempt = ?2",
                      RJ_ARGS(RJ_INT(claim->run), RJ_INT(claim->attempt))) > 0;
 }

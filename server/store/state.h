@@ -32,6 +32,10 @@ struct rj_store {
     atomic_bool follower_due; /* there may be commits that it has not seen */
     atomic_bool follower_failed;
 
+    pthread_mutex_t listen_lock;
+    rj_listener *listener;
+    void *listener_context;
+
     pthread_mutex_t watch_lock;
     pthread_cond_t wake;
     pthread_t watcher;

@@ -72,6 +72,7 @@ rj_status rj_store_open(const rj_store_options *options, rj_store **opened, rj_e
         .read_lock = PTHREAD_MUTEX_INITIALIZER,
         .reader_free = PTHREAD_COND_INITIALIZER,
         .follow_lock = PTHREAD_MUTEX_INITIALIZER,
+        .listen_lock = PTHREAD_MUTEX_INITIALIZER,
         .watch_lock = PTHREAD_MUTEX_INITIALIZER,
         .wake = PTHREAD_COND_INITIALIZER,
     };

@@ -102,11 +102,28 @@ static bool catch_up(rj_store *store, rj_db **db)
     return true;
 }
 
+void rj_store_listen(rj_store *store, rj_listener *listener, void *context)
+{
+    pthread_mutex_lock(&store->listen_lock);
+    store->listener = listener;
+    store->listener_context = context;
+    pthread_mutex_unlock(&store->listen_lock);
+}
+
+static void pass_on(int64_t news, void *context)
+{
+    rj_store *store = context;
+    pthread_mutex_lock(&store->listen_lock);
+    if (store->listener)
+        store->listener(news, store->listener_context);
+    pthread_mutex_unlock(&store->listen_lock);
+}
+
 /* False when it is time to stop. */
 static bool rest(rj_store *store, rj_db *db, int milliseconds)
 {
     bool listens = rj_store_shared(store) && db && !db->lost;
-    if (listens && rj_postgres_wait(db, milliseconds))
+    if (listens && rj_postgres_wait(db, milliseconds, pass_on, store))
         atomic_store(&store->follower_due, true);
 
     pthread_mutex_lock(&store->watch_lock);

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,17 +12,18 @@ from pathlib import Path
 from harness import Server
 from harness.postgres import Postgres
 from lab import BOARD, ENDLESS, MINUTE, SHORT, Lab
-from peers import CONNECTIONS, free_port
+from peers import CONNECTIONS, free_port, output
 
-# Its score is a hash of the inputs that takes about a quarter of a second to work out.
+# Its score is a hash of the inputs that takes about a fifth of a second to work out.
 SLOW_GAME = """
 import hashlib, json, sys
 frames = json.load(sys.stdin)["frames"]
 digest = hashlib.pbkdf2_hmac("sha256", str(frames).encode(), b"", {rounds})
 print("RESULT", json.dumps({{"score": int.from_bytes(digest[:4], "big")}}))
 """
-SLOW_ROUNDS = 1_000_000
+SLOW_ROUNDS = 500_000
 SLOW_INPUTS = "0101"
+PYTHON = ["/usr/bin/python3", "-IS"]
 
 
 @contextlib.contextmanager
@@ -75,7 +77,7 @@ def make_slow_game(games: Path, rounds: int) -> int:
     (folder / "game.py").write_text(SLOW_GAME.format(rounds=rounds))
     (folder / "game.json").write_text(json.dumps({
         "id": "bench", "version": "1", "buttons": ["go"],
-        "command": ["/usr/bin/python3", "-IS", "game.py"]}))
+        "command": [*PYTHON, "game.py"]}))
     digest = hashlib.pbkdf2_hmac("sha256", str(len(SLOW_INPUTS)).encode(), b"", rounds)
     return int.from_bytes(digest[:4], "big")
 
@@ -95,8 +97,21 @@ def nodes(lab: Lab) -> None:
         with cluster(lab, database, *front, *verifying) as servers:
             takers = servers[:1] if front else servers
             shared_rate(lab, takers, lines[:2], 2)
-            return shared_rate(lab, takers, lines[2:], 8)
+            return shared_rate(lab, takers, lines[2:], 6)
 
+    def bare_rate(count: int) -> float:
+        def play(core: int) -> None:
+            for _ in range(lab.size(6)):
+                output("taskset", "-c", core, *PYTHON, games / "bench" / "game.py",
+                       feed=json.dumps({"frames": len(SLOW_INPUTS)}))
+        began = time.perf_counter()
+        with ThreadPoolExecutor(count) as players:
+            list(players.map(play, cores[:count]))
+        return count * lab.size(6) / (time.perf_counter() - began)
+
+    one, two = lab.in_turn(lambda: bare_rate(1), lambda: bare_rate(2))
+    lab.report("the bare game: runs a second, one core", one)
+    lab.report("the bare game: two cores to one", two / one, "x")
     with Postgres(durable=True, port=free_port()) as database:
         for role, layout in (("worker", "behind an API node"), ("all", "taking their own uploads")):
             one, two = lab.in_turn(lambda: rate(role, 1), lambda: rate(role, 2))

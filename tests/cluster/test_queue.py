@@ -1,5 +1,8 @@
 """Roles, and runs that pass from a node that has died or stalled to another."""
 
+import re
+import subprocess
+
 import pytest
 
 from harness import bot, sleeper, wait_until
@@ -55,6 +58,20 @@ def test_an_api_node_answers_with_a_worker_s_verdict(cluster):
     assert cluster.api.upload(bot()).expect(201).json["rank"] == 1
     cluster.api.upload(bot(seed=2), score=-1).expect(422, "score_mismatch")
     worker.get("/readyz").expect(200)
+
+
+def test_nodes_are_told_of_work_and_of_verdicts(cluster):
+    postgres = cluster.postgres
+    with subprocess.Popen(postgres.psql(cluster.database), stdin=subprocess.PIPE, text=True,
+                          stdout=subprocess.PIPE, **postgres.as_owner) as listener:
+        print("LISTEN runjudge; SELECT 1;", file=listener.stdin, flush=True)
+        assert listener.stdout.readline() == "1\n"
+        worker = cluster.start("worker")
+        cluster.api.verdict(cluster.send("ada"))
+        worker.stop()
+        heard, _ = listener.communicate("SELECT 1; SELECT 1;")
+    [[number]] = postgres.sql(cluster.database, "SELECT number FROM runs")
+    assert re.findall(r'payload "\w+ (\w+)"', heard) == ["0", f"{int(number):x}"]
 
 
 def test_a_worker_claims_only_the_games_that_it_has(cluster):
