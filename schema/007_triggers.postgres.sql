@@ -47,3 +47,8 @@ END $$;
 
 CREATE TRIGGER events_keep_reason BEFORE UPDATE OF reason ON events
 FOR EACH ROW EXECUTE FUNCTION keep_audit_reason();
+
+-- These rows are deleted before their board is, and to check each new one costs nearly as much as
+-- to store it.
+ALTER TABLE bests DROP CONSTRAINT bests_board_fkey;
+ALTER TABLE sketches DROP CONSTRAINT sketches_board_fkey;

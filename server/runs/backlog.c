@@ -12,7 +12,6 @@
 #include "server/store/news.h"
 
 #include <sodium.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -23,9 +22,7 @@ enum {
 };
 
 struct rj_backlog {
-    rj_errand claiming, hesitating;
-    atomic_bool has_news;
-    int64_t hesitates_until; /* in ticks, or 0 */
+    rj_errand claiming;
     rj_runs *runs;
     pthread_mutex_t lock;
     LIST_HEAD(, rj_attempt) adopted;
@@ -174,32 +171,14 @@ static void claim_runs(void *context)
         rj_agenda_wait(&backlog->claiming, rj_clock_ticks() + LOOK_MS);
 }
 
-static void hesitate(void *context)
-{
-    rj_backlog *backlog = context;
-    int64_t now = rj_clock_ticks();
-    if (rj_agenda_closing(backlog->runs->agenda)) {
-        rj_agenda_remove(&backlog->hesitating);
-        return;
-    }
-    if (backlog->has_news && !backlog->hesitates_until)
-        backlog->hesitates_until = now + randombytes_uniform(MOST_HESITATION_MS);
-    if (backlog->hesitates_until && now >= backlog->hesitates_until) {
-        backlog->hesitates_until = 0;
-        backlog->has_news = false;
-        rj_backlog_wake(backlog);
-    }
-    rj_agenda_wait(&backlog->hesitating,
-                   backlog->hesitates_until ? backlog->hesitates_until : INT64_MAX);
-}
-
 static void hear(int64_t news, void *context)
 {
     rj_backlog *backlog = context;
     if (news != RJ_NEWS_OF_WORK)
         rj_answer_waiting(backlog->runs, news);
-    else if (backlog->runs->verifies && !atomic_exchange(&backlog->has_news, true))
-        rj_agenda_wake(&backlog->hesitating);
+    else if (backlog->runs->verifies)
+        rj_agenda_wake_by(&backlog->claiming,
+                          rj_clock_ticks() + randombytes_uniform(MOST_HESITATION_MS));
 }
 
 static rj_status drop_claims(rj_db *db, void *context, rj_error *error)
@@ -215,7 +194,6 @@ rj_status rj_backlog_open(rj_runs *runs, rj_error *error)
     if (!backlog)
         return rj_fail_memory(error);
     *backlog = (rj_backlog){.claiming = {.step = claim_runs, .context = backlog},
-                            .hesitating = {.step = hesitate, .context = backlog},
                             .runs = runs,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -225,8 +203,6 @@ rj_status rj_backlog_open(rj_runs *runs, rj_error *error)
     if (status == RJ_OK && runs->verifies) {
         rj_agenda_add(runs->agenda, &backlog->claiming);
         rj_agenda_wait(&backlog->claiming, 0);
-        rj_agenda_add(runs->agenda, &backlog->hesitating);
-        rj_agenda_wait(&backlog->hesitating, INT64_MAX);
     }
     if (status == RJ_OK)
         rj_store_listen(runs->parts.store, hear, backlog);

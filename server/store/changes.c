@@ -1,6 +1,7 @@
 #include "server/store/changes.h"
 
 #include "server/store/db.h"
+#include "server/store/news.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,7 @@ void rj_store_add_change(rj_db *db, const rj_change *change)
                         RJ_INT(best->player)));
     rj_db_defer(db, "UPDATE installation SET last_change = (SELECT max(number) FROM changes)",
                 NULL);
+    rj_db_tell_nodes(db, RJ_NEWS_OF_CHANGES);
     if (added++ % TRIM_EVERY == 0)
         rj_db_run(db, "DELETE FROM changes WHERE number <= ?1",
                   RJ_ARGS(RJ_INT(rj_store_last_change(db) + TRIM_EVERY - RJ_MAX_CHANGES)));

@@ -68,7 +68,8 @@ rj_stale_bests rj_store_find_stale_bests(rj_db *db, int64_t board)
     rj_rows *row = rj_db_look_up(
         db,
         "SELECT EXISTS (SELECT 1 FROM chores WHERE kind = 'rank_board' AND subject = ?1),"
-        " EXISTS (SELECT 1 FROM chores WHERE kind = 'refresh_player' OR kind = 'erase_player')",
+        " EXISTS (SELECT 1 FROM chores WHERE kind = 'refresh_player')"
+        " OR EXISTS (SELECT 1 FROM chores WHERE kind = 'erase_player')",
         arguments);
     if (rj_rows_next(row))
         stale = (rj_stale_bests){rj_rows_int(row, 0) != 0, rj_rows_int(row, 1) != 0};

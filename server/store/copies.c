@@ -12,26 +12,45 @@ static rj_earlier_run read_earlier_run(rj_rows *rows)
                             rj_rows_int(rows, 4) != 0};
 }
 
+/* One probe for each. With IN, SQLite makes a temporary table, and PostgreSQL may read the board.
+ */
+#define PROBE(place) "SELECT run, sketch FROM sketches WHERE board = ?1 AND sketch = ?" #place
+#define PROBES(a, b, c, d)                                                                         \
+    PROBE(a) " UNION ALL " PROBE(b) " UNION ALL " PROBE(c) " UNION ALL " PROBE(d)
+#define ALL_PROBES                                                                                 \
+    PROBES(3, 4, 5, 6)                                                                             \
+    " UNION ALL " PROBES(7, 8, 9, 10) " UNION ALL " PROBES(11, 12, 13, 14) " UNION ALL " PROBES(   \
+        15, 16, 17, 18)
+
+/* Keeps the hits in order of run, and of too many the earliest. Gives their new count. */
+static size_t insert_hit(rj_sketch_hit *hits, size_t count, size_t capacity, rj_sketch_hit hit)
+{
+    size_t place = count;
+    for (; place > 0 && hits[place - 1].run.number > hit.run.number; place--)
+        if (place < capacity)
+            hits[place] = hits[place - 1];
+    if (place < capacity)
+        hits[place] = hit;
+    return count + (count < capacity);
+}
+
 size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
                               unsigned copied_bit, rj_sketch_hit *hits, size_t capacity)
 {
     if (count == 0)
         return 0;
-    rj_sql arguments[2 + RJ_ASKED_SKETCHES + 1] = {RJ_INT(board)};
-    arguments[1 + RJ_ASKED_SKETCHES] = RJ_INT(copied_bit);
-    /* The statement has a fixed number of places, so the last sketch fills those that are left. */
+    rj_sql arguments[2 + RJ_ASKED_SKETCHES + 1] = {RJ_INT(board), RJ_INT(copied_bit)};
     for (size_t i = 0; i < RJ_ASKED_SKETCHES; i++)
-        arguments[1 + i] = RJ_INT(sketches[i < count ? i : count - 1]);
-    rj_rows *rows = rj_db_query(
-        db,
-        "SELECT s.run, r.player, r.frames, r.flag_set & ?18, r.queued, s.sketch FROM sketches s "
-        "LEFT JOIN runs r ON r.number = s.run WHERE s.board = ?1 AND s.sketch IN "
-        "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17) ORDER BY s.run",
-        arguments);
+        arguments[2 + i] = RJ_INT(i < count ? sketches[i] : 0);
+    rj_rows *rows = rj_db_query(db,
+                                "SELECT hit.run, player, frames, flag_set & ?2, queued, sketch"
+                                " FROM (" ALL_PROBES ") AS hit LEFT JOIN runs ON number = hit.run",
+                                arguments);
     size_t found = 0;
-    while (found < capacity && rj_rows_next(rows))
-        hits[found++] =
-            (rj_sketch_hit){.sketch = rj_rows_int(rows, 5), .run = read_earlier_run(rows)};
+    while (rj_rows_next(rows))
+        found = insert_hit(
+            hits, found, capacity,
+            (rj_sketch_hit){.sketch = rj_rows_int(rows, 5), .run = read_earlier_run(rows)});
     rj_rows_close(rows);
     return found;
 }

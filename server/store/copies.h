@@ -17,7 +17,7 @@ typedef struct {
     rj_earlier_run run;
 } rj_sketch_hit;
 
-/* Up to RJ_ASKED_SKETCHES sketches. Gives the hits in order of run. */
+/* Up to RJ_ASKED_SKETCHES different sketches, none of them 0. Gives the hits in order of run. */
 size_t rj_store_find_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,
                               unsigned copied_bit, rj_sketch_hit *hits, size_t capacity);
 void rj_store_add_sketches(rj_db *db, int64_t board, const int64_t *sketches, size_t count,

@@ -52,7 +52,7 @@ typedef struct {
     unsigned queued;     /* since then */
     rj_changes *changes; /* these two last for a transaction: postgres_batch.h */
     rj_foresight *foresight;
-    int64_t news[RJ_MAX_BATCH]; /* for its commit to send */
+    int64_t news[RJ_MAX_BATCH + 2]; /* for its commit to send */
     size_t news_count;
 } rj_link;
 
@@ -169,9 +169,8 @@ void rj_sqlite_copy(rj_db *from, rj_db *to, rj_progress *progress);
 /* While this is on, statements are sent without waiting for each answer. They give no rows. */
 void rj_postgres_pipeline(rj_db *db, bool on);
 
-/* On a watcher: true once another node has committed, false after `milliseconds`. The listener gets
- * the news of those commits. */
-bool rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *context);
+/* On a watcher: waits up to `milliseconds` for other nodes' news, and gives it to the listener. */
+void rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *context);
 /* On a watcher, between transactions: has plans made anew for tables that have outgrown them. */
 void rj_postgres_mend_plans(rj_db *db);
 /* Keeps servers off until the transaction ends. Fails if one is running. */

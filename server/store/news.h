@@ -5,6 +5,12 @@
 
 #include "server/store/store.h"
 
+/* News is a run's number, once it has left the queue, or one of these. */
+enum {
+    RJ_NEWS_OF_WORK,   /* there is a run to claim */
+    RJ_NEWS_OF_CHANGES /* the log has grown: the store runs the follower, and tells no listener */
+};
+
 /* For write work. */
 void rj_db_tell_nodes(rj_db *db, int64_t news);
 

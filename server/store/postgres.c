@@ -33,7 +33,8 @@ static void begin_read(rj_db *db)
 /* Each later statement takes a new snapshot, and so sees what the lock's last holder wrote. */
 static void begin_write(rj_db *db)
 {
-    rj_link_script(db, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT FROM installation FOR UPDATE");
+    rj_link_queue_command(db, "BEGIN ISOLATION LEVEL READ COMMITTED");
+    rj_db_run(db, "SELECT FROM installation FOR UPDATE", NULL);
 }
 
 static void end_batch(rj_db *db)
@@ -53,18 +54,31 @@ void rj_db_tell_nodes(rj_db *db, int64_t news)
         link->news[link->news_count++] = news;
 }
 
-/* The notification is the node and then its news, in hexadecimal. */
-static void commit_write(rj_db *db)
+/* It is the node and then its news, in hexadecimal. */
+static void queue_notification(rj_db *db)
 {
     rj_buffer sql = {0};
     rj_buffer_printf(&sql, "NOTIFY runjudge, '%" PRIx64, db->place->node);
     for (size_t i = 0; i < db->link.news_count; i++)
         rj_buffer_printf(&sql, " %" PRIx64, (uint64_t)db->link.news[i]);
-    rj_buffer_add_text(&sql, "'; COMMIT");
+    rj_buffer_add_byte(&sql, '\'');
     if (sql.failed)
         rj_db_fail_memory(db);
-    script(db, sql.data);
+    rj_link_queue_command(db, sql.data);
     rj_buffer_free(&sql);
+}
+
+static void commit_write(rj_db *db)
+{
+    rj_changes_make_way(db, true);
+    if (db->link.news_count > 0)
+        queue_notification(db);
+    rj_link_queue_command(db, "COMMIT");
+    PGresult *result = rj_link_last(db);
+    /* A transaction that has failed answers ROLLBACK, with no error. */
+    if (!result || strcmp(PQcmdStatus(result), "COMMIT") != 0)
+        rj_db_fail(db, RJ_STORAGE_UNAVAILABLE, "PostgreSQL did not commit");
+    PQclear(result);
     end_batch(db);
 }
 

@@ -96,9 +96,9 @@ bool rj_foresight_answer(rj_rows *rows, const rj_sql *arguments, rj_sending how)
 
 static size_t place_of_row(const PGresult *result, int row)
 {
-    uint64_t place;
+    uint32_t place;
     memcpy(&place, PQgetvalue(result, row, PQnfields(result) - 1), sizeof place);
-    return be64toh(place);
+    return be32toh(place);
 }
 
 static void share_out(topic *asked, PGresult *result)

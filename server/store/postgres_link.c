@@ -317,14 +317,14 @@ static bool take_notifications(rj_db *db, rj_listener *listener, void *context)
     return others;
 }
 
-bool rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *context)
+void rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *context)
 {
     struct pollfd socket = {.fd = PQsocket(db->connection), .events = POLLIN};
     if (take_notifications(db, listener, context))
-        return true;
+        return;
     if (poll(&socket, 1, milliseconds) > 0 && !PQconsumeInput(db->connection))
         lose(db, PQerrorMessage(db->connection));
-    return take_notifications(db, listener, context);
+    take_notifications(db, listener, context);
 }
 
 /* Until a table has been analysed, the planner takes its indexes to be equally good, and keeps
@@ -332,11 +332,15 @@ bool rj_postgres_wait(rj_db *db, int milliseconds, rj_listener *listener, void *
  */
 void rj_postgres_mend_plans(rj_db *db)
 {
-    static const char outgrown[] =
-        "SELECT count(*) FROM pg_class WHERE oid IN ('runs'::regclass, 'tickets'::regclass)"
-        " AND relpages < 32 AND pg_relation_size(oid) / 8192 BETWEEN 8 + 4 * relpages AND 4096";
-    if (rj_db_number(db, outgrown, NULL, 0) > 0)
-        rj_link_script(db, "ANALYZE (SKIP_LOCKED) runs, tickets");
+    rj_rows *rows = rj_db_query(
+        db,
+        "SELECT 'ANALYZE (SKIP_LOCKED) ' || relname FROM pg_class WHERE oid IN"
+        " ('runs'::regclass, 'tickets'::regclass, 'events'::regclass, 'deliveries'::regclass)"
+        " AND relpages < 32 AND pg_relation_size(oid) / 8192 BETWEEN 8 + 4 * relpages AND 4096",
+        NULL);
+    while (rj_rows_next(rows))
+        rj_link_script(db, rj_rows_text(rows, 0));
+    rj_rows_close(rows);
     rj_db_forgive(db);
 }
 

@@ -153,17 +153,14 @@ static void add_part(rj_buffer *out, const char *sql, const char *end)
     }
 }
 
-/* The first array's length is hidden from the planner, which would otherwise plan anew for every
- * small set. */
+/* Arrays in a select list are read side by side, where each in FROM would be copied first. One
+ * length is hidden from the planner, which would otherwise plan anew for every small set. */
 static void add_source(rj_buffer *out, int count)
 {
-    rj_buffer_add_text(out, " FROM unnest((SELECT $1)");
+    rj_buffer_add_text(out, " FROM (SELECT unnest((SELECT $1)) AS given1, ");
     for (int i = 2; i <= count; i++)
-        rj_buffer_printf(out, ", $%d", i);
-    rj_buffer_add_text(out, ") WITH ORDINALITY AS given (");
-    for (int i = 1; i <= count; i++)
-        rj_buffer_printf(out, "given%d, ", i);
-    rj_buffer_add_text(out, "given_place)");
+        rj_buffer_printf(out, "unnest($%d) AS given%d, ", i, i);
+    rj_buffer_add_text(out, "generate_subscripts($1, 1) AS given_place) AS given");
 }
 
 static const char *closing_bracket(const char *inside)

@@ -5,9 +5,6 @@
 #include "server/base/address.h"
 #include "server/store/store.h"
 
-/* Other nodes get this news when there is a run to claim, and a run's number when it has left. */
-#define RJ_NEWS_OF_WORK 0
-
 /* "ID/VERSION" */
 typedef struct {
     char text[2 * RJ_MAX_ID + 2];

@@ -113,6 +113,10 @@ void rj_store_listen(rj_store *store, rj_listener *listener, void *context)
 static void pass_on(int64_t news, void *context)
 {
     rj_store *store = context;
+    if (news == RJ_NEWS_OF_CHANGES) {
+        atomic_store(&store->follower_due, true);
+        return;
+    }
     pthread_mutex_lock(&store->listen_lock);
     if (store->listener)
         store->listener(news, store->listener_context);
@@ -123,8 +127,8 @@ static void pass_on(int64_t news, void *context)
 static bool rest(rj_store *store, rj_db *db, int milliseconds)
 {
     bool listens = rj_store_shared(store) && db && !db->lost;
-    if (listens && rj_postgres_wait(db, milliseconds, pass_on, store))
-        atomic_store(&store->follower_due, true);
+    if (listens)
+        rj_postgres_wait(db, milliseconds, pass_on, store);
 
     pthread_mutex_lock(&store->watch_lock);
     if (!listens && !store->stopping)

@@ -88,7 +88,7 @@ def nodes(lab: Lab) -> None:
     score = make_slow_game(games, lab.size(SLOW_ROUNDS))
     lines = [f"{BOARD}/runs " + json.dumps({"guest": f"guest {number}", "score": score,
                                             "inputs": SLOW_INPUTS})
-             for number in range(2 + lab.size(20))]
+             for number in range(2 + lab.size(30))]
 
     def rate(role: str, count: int) -> float:
         verifying = [(cores[i % len(cores)], ["--games", games, "--role", role, "--workers", 1])

@@ -71,7 +71,7 @@ def test_nodes_are_told_of_work_and_of_verdicts(cluster):
         worker.stop()
         heard, _ = listener.communicate("SELECT 1; SELECT 1;")
     [[number]] = postgres.sql(cluster.database, "SELECT number FROM runs")
-    assert re.findall(r'payload "\w+ (\w+)"', heard) == ["0", f"{int(number):x}"]
+    assert re.findall(r'payload "\w+ (.*?)"', heard)[-2:] == ["0", f"{int(number):x} 1"]
 
 
 def test_a_worker_claims_only_the_games_that_it_has(cluster):
