@@ -4,15 +4,12 @@ CRASHES ?= 300
 SOAK_SECONDS ?= 1200
 LONG_TEST = RUNJUDGE=$(PROGRAM) /usr/bin/python3 -m pytest -q -s
 
-.PHONY: crashes soak scaling release-fixtures
+.PHONY: crashes soak release-fixtures
 crashes: $(PROGRAM)
 	CRASHES=$(CRASHES) $(LONG_TEST) tests/api/test_crashes.py tests/api/test_faults.py
 
 soak: $(PROGRAM)
 	SOAK_SECONDS=$(SOAK_SECONDS) $(LONG_TEST) tests/soak/soak.py
-
-scaling: $(PROGRAM)
-	$(LONG_TEST) tests/soak/scaling.py
 
 # Run once for each release. What it writes is never changed afterwards.
 release-fixtures: $(PROGRAM)

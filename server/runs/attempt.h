@@ -50,7 +50,7 @@ typedef struct rj_attempt {
 
     /* The backlog's own. */
     LIST_ENTRY(rj_attempt) link;
-    bool from_disk;
+    bool from_disk, needs_no_worker;
 } rj_attempt;
 
 /* NULL when out of memory. */

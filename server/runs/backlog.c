@@ -43,6 +43,15 @@ void rj_backlog_adopt(rj_attempt *attempt)
     rj_claim_pursue(attempt);
 }
 
+void rj_backlog_note_played(rj_attempt *attempt)
+{
+    rj_backlog *backlog = attempt->runs->backlog;
+    pthread_mutex_lock(&backlog->lock);
+    attempt->needs_no_worker = true;
+    pthread_mutex_unlock(&backlog->lock);
+    rj_backlog_wake(backlog);
+}
+
 void rj_backlog_drop(rj_attempt *attempt)
 {
     rj_backlog *backlog = attempt->runs->backlog;
@@ -54,7 +63,7 @@ void rj_backlog_drop(rj_attempt *attempt)
 }
 
 typedef struct {
-    int64_t all, from_disk, of_address;
+    int64_t unplayed, from_disk, of_address;
 } load;
 
 static load load_of(rj_backlog *backlog, const rj_game *game, rj_address address)
@@ -66,7 +75,7 @@ static load load_of(rj_backlog *backlog, const rj_game *game, rj_address address
     {
         if (attempt->game != game)
             continue;
-        here.all++;
+        here.unplayed += !attempt->needs_no_worker;
         here.from_disk += attempt->from_disk;
         here.of_address += attempt->claim.address == address;
     }
@@ -74,27 +83,33 @@ static load load_of(rj_backlog *backlog, const rj_game *game, rj_address address
     return here;
 }
 
-/* For work: finds the game's run that this node should claim next. */
-static bool choose(rj_db *db, rj_runs *runs, const rj_game *game, rj_claim *chosen)
+static int64_t least(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
+/* For work: finds the game's runs that this node should claim next, and gives how many. */
+static size_t choose(rj_db *db, rj_runs *runs, const rj_game *game, rj_claim chosen[CANDIDATES])
 {
     int64_t workers = runs->parts.settings->workers, now = rj_clock_now();
     load here = load_of(runs->backlog, game, 0);
-    if (here.from_disk >= 2 * workers)
-        return false;
-    bool busy = here.all >= workers, shared = rj_store_shared(runs->parts.store);
+    int64_t room = least(2 * workers - here.from_disk, CANDIDATES), idle = workers - here.unplayed;
+    if (room <= 0)
+        return 0;
     rj_game_key key = rj_game_key_of(game->spec.id, game->spec.version);
-    rj_claim waiting[CANDIDATES];
-    size_t count = rj_store_list_unclaimed(db, &key, rj_claim_live_leases(runs), waiting,
-                                           busy ? CANDIDATES : 1);
+    size_t count = rj_store_list_unclaimed(db, &key, rj_claim_live_leases(runs), chosen,
+                                           idle > 0 ? (size_t)least(idle, room) : CANDIDATES);
+    if (idle > 0)
+        return count;
     for (size_t i = 0; i < count; i++) {
-        bool is_new = llabs(now - rj_number_time(waiting[i].run)) < OTHERS_FIRST_MS;
-        if (!busy || (!(shared && is_new) &&
-                      load_of(runs->backlog, game, waiting[i].address).of_address == 0)) {
-            *chosen = waiting[i];
-            return true;
+        bool is_new = llabs(now - rj_number_time(chosen[i].run)) < OTHERS_FIRST_MS;
+        if (!(rj_store_shared(runs->parts.store) && is_new) &&
+            load_of(runs->backlog, game, chosen[i].address).of_address == 0) {
+            chosen[0] = chosen[i];
+            return 1;
         }
     }
-    return false;
+    return 0;
 }
 
 typedef struct {
@@ -114,27 +129,60 @@ static rj_status find_games_with_work(rj_db *db, void *context, rj_error *error)
     work->count = 0;
     for (size_t i = 0; i < known; i++) {
         const rj_game *game = work->games[i];
-        rj_claim claim;
-        if (rj_game_ready(game, error) == RJ_OK && choose(db, runs, game, &claim))
+        rj_claim claims[CANDIDATES];
+        if (rj_game_ready(game, error) == RJ_OK && choose(db, runs, game, claims) > 0)
             work->games[work->count++] = game;
     }
     return RJ_OK;
 }
 
+typedef struct {
+    rj_runs *runs;
+    const rj_game *game;
+    rj_attempt *attempts[CANDIDATES];
+    size_t count;
+} claiming;
+
 static rj_status claim_next(rj_db *db, void *context, rj_error *error)
 {
-    rj_attempt *attempt = context;
-    rj_claim *claim = &attempt->claim;
-    if (!choose(db, attempt->runs, attempt->game, claim))
-        return rj_fail(error, RJ_NOT_FOUND, "another node has claimed it");
-    claim->lost += claim->lease_until != 0; /* a lease that ran out is a lost attempt */
-    rj_claim_begin(attempt);
-    rj_store_take_claim(db, claim);
-    attempt->run.number = claim->run;
+    claiming *work = context;
+    rj_claim chosen[CANDIDATES];
+    size_t count = choose(db, work->runs, work->game, chosen);
+    if (count == 0)
+        return rj_fail(error, RJ_NOT_FOUND, "another node has claimed them");
+    for (size_t i = 0; i < count; i++) {
+        rj_attempt *attempt = rj_attempt_new(work->runs);
+        if (!attempt)
+            return rj_fail_memory(error);
+        work->attempts[work->count++] = attempt;
+        attempt->game = work->game;
+        attempt->from_disk = true;
+        attempt->run.number = chosen[i].run;
+        attempt->claim = chosen[i];
+        attempt->claim.lost += chosen[i].lease_until != 0; /* a lease ran out */
+        rj_claim_begin(attempt);
+        rj_store_take_claim(db, &attempt->claim);
+    }
     return RJ_OK;
 }
 
-/* Claims one run of each game that has some. True if it got any. */
+static bool claim_for(rj_runs *runs, const rj_game *game)
+{
+    claiming work = {.runs = runs, .game = game};
+    rj_error error;
+    bool claimed = rj_store_write(runs->parts.store, claim_next, &work, &error) == RJ_OK;
+    for (size_t i = 0; i < work.count; i++) {
+        if (claimed) {
+            rj_agenda_add(runs->agenda, &work.attempts[i]->errand);
+            rj_backlog_adopt(work.attempts[i]);
+        } else {
+            rj_attempt_free(work.attempts[i]);
+        }
+    }
+    return claimed;
+}
+
+/* Claims runs of each game that has some. True if it got any. */
 static bool claim_round(rj_runs *runs)
 {
     survey work = {.runs = runs};
@@ -142,20 +190,8 @@ static bool claim_round(rj_runs *runs)
     bool claimed = false;
     if (rj_store_read(runs->parts.store, find_games_with_work, &work, &error) != RJ_OK)
         return false;
-    for (size_t i = 0; i < work.count; i++) {
-        rj_attempt *attempt = rj_attempt_new(runs);
-        if (!attempt)
-            break;
-        attempt->game = work.games[i];
-        attempt->from_disk = true;
-        if (rj_store_write(runs->parts.store, claim_next, attempt, &error) == RJ_OK) {
-            rj_agenda_add(runs->agenda, &attempt->errand);
-            rj_backlog_adopt(attempt);
-            claimed = true;
-        } else {
-            rj_attempt_free(attempt);
-        }
-    }
+    for (size_t i = 0; i < work.count; i++)
+        claimed |= claim_for(runs, work.games[i]);
     return claimed;
 }
 

@@ -16,6 +16,8 @@ void rj_backlog_wake(rj_backlog *backlog);
 /* Takes over a held attempt whose claim is on disk, and whose job is in the pool unless it is
  * `from_disk`. */
 void rj_backlog_adopt(rj_attempt *attempt);
+/* Its job has ended, so the next run can be claimed while this one's verdict is written. */
+void rj_backlog_note_played(rj_attempt *attempt);
 /* Frees an attempt that it had adopted. */
 void rj_backlog_drop(rj_attempt *attempt);
 

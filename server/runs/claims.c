@@ -11,6 +11,7 @@
 #include "server/runs/resends.h"
 #include "server/runs/retries.h"
 #include "server/runs/verdict.h"
+#include "server/store/boards.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,16 @@ static rj_status settle(rj_db *db, void *context, rj_error *error)
     return status;
 }
 
+static void foresee_settling(rj_db *db, void *context)
+{
+    rj_attempt *attempt = context;
+    int64_t claim = attempt->run.claim;
+    rj_store_board_revision(db, attempt->run.board);
+    rj_resends_find(db, attempt);
+    attempt->run.claim = claim;
+    rj_verdict_foresee(db, attempt);
+}
+
 static rj_status give_up(rj_db *db, void *context, rj_error *error)
 {
     rj_attempt *attempt = context;
@@ -142,8 +153,10 @@ static rj_status judge(rj_attempt *attempt, rj_error *error)
     if (!rj_attempt_has_result(attempt))
         return attempt->job.status;
     rj_status status = rj_verdict_prepare(attempt, error);
-    return status == RJ_OK ? rj_store_write(attempt->runs->parts.store, settle, attempt, error)
-                           : status;
+    if (status != RJ_OK)
+        return status;
+    return rj_store_write_foreseen(attempt->runs->parts.store, settle, foresee_settling, attempt,
+                                   error);
 }
 
 /* Fails only if the run is another's by now: the database may be back before the run ends. */
@@ -165,6 +178,7 @@ static void watch_job(void *context)
     rj_runs *runs = attempt->runs;
     rj_error error;
     if (rj_pool_has_ended(runs->parts.pool, &attempt->job)) {
+        rj_backlog_note_played(attempt);
         conclude(attempt, judge(attempt, &error), &error);
         return;
     }

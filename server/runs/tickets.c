@@ -140,11 +140,21 @@ static rj_status add_seal(rj_db *db, void *context, rj_error *error)
     return status;
 }
 
+static void foresee_seal(rj_db *db, void *context)
+{
+    const sealing *work = context;
+    rj_ticket ticket;
+    rj_seal earlier;
+    rj_store_load_ticket(db, work->ticket, &ticket);
+    rj_store_load_seal(db, work->ticket, work->seal->frame, &earlier);
+}
+
 rj_status rj_tickets_seal(rj_runs *runs, int64_t ticket, rj_seal *seal, bool *repeated,
                           rj_error *error)
 {
     sealing work = {.ticket = ticket, .seal = seal};
-    rj_status status = rj_store_write(runs->parts.store, add_seal, &work, error);
+    rj_status status =
+        rj_store_write_foreseen(runs->parts.store, add_seal, foresee_seal, &work, error);
     *repeated = work.repeated;
     return status;
 }

@@ -92,8 +92,7 @@ static rj_status store_finished(rj_db *db, void *context, rj_error *error)
     return rj_verdict_apply(db, work->attempt, NULL, error);
 }
 
-/* The look-ups of store_finished. */
-static void foresee_finished(rj_db *db, void *context)
+static void foresee_check(rj_db *db, void *context)
 {
     intake *work = context;
     rj_attempt *attempt = work->attempt;
@@ -111,7 +110,13 @@ static void foresee_finished(rj_db *db, void *context)
     if (run->ticket)
         rj_store_load_ticket(db, run->ticket, &ticket);
     rj_resends_find(db, attempt);
-    rj_verdict_foresee(db, attempt);
+}
+
+static void foresee_finished(rj_db *db, void *context)
+{
+    intake *work = context;
+    foresee_check(db, work);
+    rj_verdict_foresee(db, work->attempt);
 }
 
 static rj_status check_queue(rj_db *db, const intake *work, rj_error *error)
@@ -168,7 +173,8 @@ static rj_status write_pending(intake *work, rj_error *error)
     rj_attempt *attempt = work->attempt;
     rj_status status = rj_attempt_pack(attempt, error);
     if (status == RJ_OK)
-        status = rj_store_write(attempt->runs->parts.store, store_pending, work, error);
+        status = rj_store_write_foreseen(attempt->runs->parts.store, store_pending, foresee_check,
+                                         work, error);
     if (status == RJ_OK && !work->first)
         rj_quota_charge(attempt->runs, work->upload.address, attempt);
     return status;

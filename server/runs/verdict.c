@@ -9,6 +9,7 @@
 #include "server/runs/identity.h"
 #include "server/runs/pace.h"
 #include "server/runs/retries.h"
+#include "server/store/chores.h"
 #include "server/store/reverify.h"
 #include "server/store/run_search.h"
 #include "server/store/versions.h"
@@ -320,8 +321,8 @@ void rj_verdict_foresee(rj_db *db, const rj_attempt *attempt)
     rj_subject subject = subject_of(attempt);
     rj_outlier_foresee(db, &subject);
     rj_store_each_subscriber(db, 0, NULL, NULL);
-    rj_best best = best_of(run);
-    rj_bests_offer(db, &attempt->board, &best);
+    rj_store_find_stale_bests(db, run->board);
+    rj_store_load_best(db, run->board, run->period, run->player);
 }
 
 void rj_verdict_announce(const rj_attempt *attempt)

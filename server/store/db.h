@@ -58,7 +58,8 @@ const void *rj_rows_blob(rj_rows *rows, int column, size_t *size);
 /* A query that a write's `foresee` can have answered ahead. The answer is dropped when a table that
  * the query names is changed; by a deferred change, only if the query's first argument is one of
  * the change's too. So that argument must be the key of every row that a deferred change could
- * bring into the answer. It reads no table that a trigger or the deletion of a run changes. */
+ * bring into the answer. It also names each table from which a trigger or a cascade reaches those
+ * that it reads, but for players and boards. */
 rj_rows *rj_db_look_up(rj_db *db, const char *sql, const rj_sql *arguments);
 int64_t rj_db_look_up_number(rj_db *db, const char *sql, const rj_sql *arguments,
                              int64_t otherwise);

@@ -33,11 +33,12 @@ void rj_store_enqueue(rj_db *db, const rj_game_key *game, const rj_claim *claim)
     int64_t turn =
         1 + rj_db_number(db, "SELECT MAX(turn) FROM queue WHERE address = ?1 AND game = ?2",
                          RJ_ARGS(RJ_INT(claim->address), RJ_TEXT(game->text)), first - 1);
-    rj_db_run(db,
-              "INSERT INTO queue (run, game, address, turn, attempt, lost, lease_until) "
-              "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-              RJ_ARGS(RJ_INT(claim->run), RJ_TEXT(game->text), RJ_INT(claim->address), RJ_INT(turn),
-                      RJ_INT(claim->attempt), RJ_INT(claim->lost), RJ_INT(claim->lease_until)));
+    rj_db_defer(db,
+                "INSERT INTO queue (run, game, address, turn, attempt, lost, lease_until) "
+                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                RJ_ARGS(RJ_INT(claim->run), RJ_TEXT(game->text), RJ_INT(claim->address),
+                        RJ_INT(turn), RJ_INT(claim->attempt), RJ_INT(claim->lost),
+                        RJ_INT(claim->lease_until)));
     if (claim->lease_until == 0)
         rj_db_tell_nodes(db, RJ_NEWS_OF_WORK);
 }
@@ -68,9 +69,9 @@ size_t rj_store_list_unclaimed(rj_db *db, const rj_game_key *game, rj_lease_rang
 
 void rj_store_take_claim(rj_db *db, const rj_claim *claim)
 {
-    rj_db_run(db, "UPDATE queue SET attempt = ?2, lost = ?3, lease_until = ?4 WHERE run = ?1",
-              RJ_ARGS(RJ_INT(claim->run), RJ_INT(claim->attempt), RJ_INT(claim->lost),
-                      RJ_INT(claim->lease_until)));
+    rj_db_defer(db, "UPDATE queue SET attempt = ?2, lost = ?3, lease_until = ?4 WHERE run = ?1",
+                RJ_ARGS(RJ_INT(claim->run), RJ_INT(claim->attempt), RJ_INT(claim->lost),
+                        RJ_INT(claim->lease_until)));
 }
 
 bool rj_store_save_claim(rj_db *db, const rj_claim *claim)

@@ -38,6 +38,13 @@ rj_status rj_store_read(rj_store *store, rj_work work, void *context, rj_error *
  * rj_store_write, and never waits. */
 rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error *error);
 
+/* Makes the look-ups that a write's work is likely to, so that a whole batch's can be answered at
+ * once: see db.h. It may be called a few times, or not at all. In it, statements change nothing,
+ * and find no rows unless they have been answered. */
+typedef void rj_foresee(rj_db *db, void *context);
+rj_status rj_store_write_foreseen(rj_store *store, rj_work work, rj_foresee *foresee, void *context,
+                                  rj_error *error);
+
 /* A write for which no thread waits. The caller keeps it until `done` is called. */
 typedef struct rj_write {
     rj_work work;
@@ -46,10 +53,7 @@ typedef struct rj_write {
     /* Gets what rj_store_write would return. Those of one commit are called one after another, with
      * no lock held, so it should not wait. */
     void (*done)(void *context, rj_status status);
-    /* NULL, or a function that makes the look-ups which `work` is likely to, so that a whole
-     * batch's can be answered at once: see db.h. It may be called a few times. In it, statements
-     * change nothing, and find no rows unless they have been answered. */
-    void (*foresee)(rj_db *db, void *context);
+    rj_foresee *foresee; /* or NULL */
 
     /* The store's own. */
     rj_store *store;

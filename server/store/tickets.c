@@ -90,11 +90,11 @@ bool rj_store_spend_ticket(rj_db *db, int64_t ticket, int64_t run)
 
 void rj_store_add_seal(rj_db *db, int64_t ticket, const rj_seal *seal)
 {
-    rj_db_run(db, "INSERT INTO seals (ticket, frame, hash, received_at) VALUES (?1, ?2, ?3, ?4)",
-              RJ_ARGS(RJ_INT(ticket), RJ_INT(seal->frame), RJ_BLOB(seal->hash, seal->size),
-                      RJ_INT(seal->received_at)));
-    rj_db_run(db, "UPDATE tickets SET seal_count = seal_count + 1 WHERE number = ?1",
-              RJ_ARGS(RJ_INT(ticket)));
+    rj_db_defer(db, "INSERT INTO seals (ticket, frame, hash, received_at) VALUES (?1, ?2, ?3, ?4)",
+                RJ_ARGS(RJ_INT(ticket), RJ_INT(seal->frame), RJ_BLOB(seal->hash, seal->size),
+                        RJ_INT(seal->received_at)));
+    rj_db_defer(db, "UPDATE tickets SET seal_count = seal_count + 1 WHERE number = ?1",
+                RJ_ARGS(RJ_INT(ticket)));
 }
 
 static size_t read_seals(rj_rows *rows, rj_seal *seals, size_t capacity)
@@ -116,11 +116,12 @@ static size_t read_seals(rj_rows *rows, rj_seal *seals, size_t capacity)
 
 bool rj_store_load_seal(rj_db *db, int64_t ticket, int64_t frame, rj_seal *seal)
 {
-    return read_seals(rj_db_query(db,
-                                  "SELECT frame, received_at, hash FROM seals "
-                                  "WHERE ticket = ?1 AND frame = ?2",
-                                  RJ_ARGS(RJ_INT(ticket), RJ_INT(frame))),
-                      seal, 1);
+    return read_seals(
+        rj_db_look_up(db,
+                      "SELECT frame, received_at, hash FROM seals "
+                      "JOIN tickets ON number = ticket WHERE ticket = ?1 AND frame = ?2",
+                      RJ_ARGS(RJ_INT(ticket), RJ_INT(frame))),
+        seal, 1);
 }
 
 size_t rj_store_load_seals(rj_db *db, int64_t ticket, int64_t until, rj_seal *seals,

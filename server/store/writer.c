@@ -265,7 +265,14 @@ void rj_store_start_write(rj_store *store, rj_write *write)
 
 rj_status rj_store_write(rj_store *store, rj_work work, void *context, rj_error *error)
 {
-    sleeper self = {.write = {.work = work, .context = context, .error = error}};
+    return rj_store_write_foreseen(store, work, NULL, context, error);
+}
+
+rj_status rj_store_write_foreseen(rj_store *store, rj_work work, rj_foresee *foresee, void *context,
+                                  rj_error *error)
+{
+    sleeper self = {
+        .write = {.work = work, .foresee = foresee, .context = context, .error = error}};
     sem_init(&self.woken, 0, 0);
     bool waits = join_queue(store, &self.write);
     while (waits && sem_wait(&self.woken) != 0)
