@@ -58,6 +58,7 @@
 
   // An observer sees into no shadow tree that it was not given. So none may come from markup, or
   // from copying.
+  /** @param {ShadowRootInit} options */
   Element.prototype.attachShadow = function ({ mode, delegatesFocus, slotAssignment }) {
     const root = attachShadow(this, { __proto__: null, mode, delegatesFocus, slotAssignment });
     observe(observer, root, CHANGES);
