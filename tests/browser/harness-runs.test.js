@@ -119,6 +119,16 @@ test("WebGL that was left out is drawn after all once the game reads it", async 
   assert.equal((await play({ ...jobOf(script), skipWebgl: true }, ending)).score, 255);
 });
 
+test("a sound that the server does not preload looks the same to the game", async () => {
+  const script = () =>
+    setTimeout(() => {
+      const sound = document.body.appendChild(document.createElement("audio"));
+      sound.play();
+      window.runjudge.score(sound.preload.length + sound.preload.charCodeAt(0));
+    });
+  assert.equal((await play(jobOf(script), () => {})).score, 101);
+});
+
 test("a game reports its own score, stats and end", async () => {
   const job = jobOf(() =>
     setTimeout(() => {

@@ -90,7 +90,8 @@ function traceMutation({ type, target, attributeName, addedNodes }) {
   if (type === "attributes") {
     const written = /** @type {Element} */ (target).getAttribute(String(attributeName));
     const value = attributeName === "style" ? numbersInStyle(written ?? "") : written;
-    if (!attributeName?.startsWith("rj-"))
+    // The doors set these themselves, and not alike for a player and on the server.
+    if (!/^(rj-|preload$)/.test(String(attributeName)))
       tracePicture("set attribute", [name, attributeName, value]);
     return;
   }

@@ -72,7 +72,7 @@ class Playback {
   constructor(element) {
     this.element = element;
     intercept(element, MEDIA_EVENTS);
-    if (config.unseen) element.preload = "none";
+    if (config.unseen) element.setAttribute("preload", "none");
   }
 
   load() {
@@ -220,6 +220,11 @@ function installMediaElements() {
   property("readyState", ({ loaded }) => (loaded ? 4 : 0));
   property("networkState", ({ loaded, url }) => (loaded ? 1 : url ? 2 : 0));
   property("currentSrc", ({ url }) => url);
+  property(
+    "preload",
+    () => "auto",
+    ({ element }, value) => config.unseen || element.setAttribute("preload", value),
+  );
   property("seeking", () => false);
   property("error", () => null);
   for (const name of ["buffered", "seekable", "played"]) property(name, ranges);
