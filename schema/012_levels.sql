@@ -25,7 +25,7 @@ ALTER TABLE reverifications ADD COLUMN actor TEXT NOT NULL DEFAULT '';
 ALTER TABLE reverifications ADD COLUMN preview BIGINT NOT NULL DEFAULT 0;  -- the job that binds it
 ALTER TABLE reverifications ADD COLUMN boards_moved INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE reverifications ADD COLUMN at_board BIGINT NOT NULL DEFAULT 0; -- lower ones are played
-ALTER TABLE reverifications ADD COLUMN at_run BIGINT NOT NULL DEFAULT 0;   -- the last played there
+ALTER TABLE reverifications ADD COLUMN run_cursor BIGINT NOT NULL DEFAULT 0; -- the last played there
 ALTER TABLE reverifications ADD COLUMN holder BIGINT NOT NULL DEFAULT 0;   -- the thread that has it
 ALTER TABLE reverifications ADD COLUMN lease_until BIGINT NOT NULL DEFAULT 0;
 UPDATE reverifications SET status = 'failed', detail = 'the server was stopped: start it again'
@@ -42,7 +42,7 @@ CREATE TABLE unmoved_boards (
 CREATE TABLE overall_leaders (
     board BIGINT PRIMARY KEY REFERENCES boards ON DELETE CASCADE,
     period BIGINT NOT NULL,
-    player BIGINT NOT NULL,
+    player BIGINT NOT NULL REFERENCES players ON DELETE CASCADE,
     run BIGINT NOT NULL,
     value BIGINT NOT NULL,
     tiebreak BIGINT NOT NULL

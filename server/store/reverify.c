@@ -5,7 +5,7 @@
 #define COLUMNS                                                                                    \
     "board, version, applies, status, detail, done, total, changed, updated_at, "                  \
     "game, choice, skipped, moved, unmoved, "                                                      \
-    "actor, preview, boards_moved, at_board, at_run, holder, lease_until, number"
+    "actor, preview, boards_moved, at_board, run_cursor, holder, lease_until, number"
 /* With EXISTS in place of the subquery's LIMIT, PostgreSQL reads the whole log for each run. The
  * `|| ''` keeps both databases to the index of a run's events, and off that of actions. */
 #define REPLAYABLE                                                                                 \
@@ -31,7 +31,7 @@ bool rj_store_update_reverification(rj_db *db, const rj_reverification *job, int
     return rj_db_run(db,
                      "UPDATE reverifications SET status = ?3, detail = ?4, done = ?5, total = ?6,"
                      " changed = ?7, skipped = ?8, moved = ?9, unmoved = ?10, updated_at = ?11,"
-                     " boards_moved = ?12, at_board = ?13, at_run = ?14, holder = ?15,"
+                     " boards_moved = ?12, at_board = ?13, run_cursor = ?14, holder = ?15,"
                      " lease_until = ?16 WHERE number = ?1 AND holder = ?2 AND status = 'running'",
                      RJ_ARGS(RJ_INT(job->number), RJ_INT(holder), RJ_TEXT(job->status),
                              RJ_TEXT(job->why.detail), RJ_INT(job->done), RJ_INT(job->total),

@@ -70,6 +70,7 @@ PERSONAL = {
         **because(DERIVED, "subject board period"),
         **because(INTERNAL, "number webhook state attempts retry_at tried_at answer detail")},
     "bests": because(DERIVED, "board period player run value tiebreak card"),
+    "overall_leaders": because(DERIVED, "board period player run value tiebreak"),
     "sketches": because(DERIVED, "board sketch run"),
     "name_blocks": because(DERIVED, "last_player first_player bloom"),
     "changes": because(INTERNAL, "number kind board period player"),
@@ -82,7 +83,7 @@ IMPERSONAL = set("""installation boards manifest_boards game_versions reverifica
 # These keep a player's or a run's id after an erasure, and never a name. docs/players.md says so.
 KEEP_IDS = {"events", "reverified_runs", "sketches", "changes", "name_blocks"}
 # These need more than the one player whom a test makes.
-RARE = {"chores", "erased_bans", "sketches", "name_blocks"}
+RARE = {"chores", "erased_bans", "overall_leaders", "sketches", "name_blocks"}
 
 
 def test_every_column_is_accounted_for():

@@ -273,6 +273,9 @@ def test_overall_boards_have_records_and_results(start_server, games, hook):
         "New record on Tour: 0:01.00 by ada", "New record on Tour: 0:02.00 by bo",
         f"Results of Tour for {day}, with 2 players:\n1. 0:02.00 by bo\n2. 0:01.00 by ada"]
     assert {each.data["board"] for each in everything.drained()} == {"lap-1", "lap-2", "tour"}
+    leader = server.get("/v1/boards/tour/entries", query={"period": day}).json["entries"][0]
+    server.admin("DELETE", f"/players/{leader['player']['id']}").expect(204)
+    assert '"table":"overall_leaders"' not in runjudge("export", *server.storage_flags).stdout
 
 
 def test_a_game_in_trouble_is_told_of(start_server, games, hook):
