@@ -15,7 +15,7 @@ from harness import bot, openapi, runjudge, sleeper, wait_until
 SECONDS = float(os.environ.get("SOAK_SECONDS", 1200))
 CLIENTS = 8
 SAMPLES = 80
-WARM_UP = 150  # seconds in which caches fill
+SHORTEST = 600  # seconds in which a creep can be told from noise
 MOST_CREEP = 0.1  # MiB a minute: the ranks of each ended day rightly stay in memory
 BOARDS = ["kept", "daily"]
 ENCODINGS = ["events", "rle", "bytes", "deflate", "packed"]
@@ -108,6 +108,21 @@ class Traffic:
            upload_rubbish: 10, upload_with_ticket: 20, hang_up: 10, read_board: 400, read_run: 200,
            read_clip: 1, read_other: 30, list_as_admin: 10, decide: 10, ban_and_unban: 2}
 
+    def fill_caches(self):
+        """The mix alone does this so slowly that memory seems to creep: few of its
+        requests are for clips, and only its rarest bursts reach the last read connections."""
+        def client(seed):
+            chance = random.Random(-seed)
+            for turn in range(400):
+                self._send(chance, self._new_run(chance), "daily", meta={"filler": "x" * 900})
+                for read in (self.read_board, self.read_run, self.list_as_admin):
+                    read(chance)
+                if turn % 30 == 0:
+                    self.read_clip(chance)
+
+        with ThreadPoolExecutor(4 * CLIENTS) as pool:
+            list(pool.map(client, range(4 * CLIENTS)))
+
     def client(self, seed, stopping):
         chance, outcomes = random.Random(seed), collections.Counter()
         while not stopping.is_set():
@@ -141,6 +156,7 @@ def test_soak(start_server, games, monkeypatch):
     sleeper.make(games, "true")
     server = start_server("--games", games, "--clip-cache", 2**20)
     traffic, stopping, samples = Traffic(server), threading.Event(), []
+    traffic.fill_caches()
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(traffic.client, seed, stopping) for seed in range(CLIENTS)]
         try:
@@ -156,10 +172,10 @@ def test_soak(start_server, games, monkeypatch):
     outcomes = sum((client.result() for client in clients), collections.Counter())
     print(f"{outcomes.total()} replies: {dict(sorted(outcomes.items()))}")
 
-    if SECONDS >= 4 * WARM_UP:
+    if SECONDS >= SHORTEST:
         assert_flat(samples)
     else:
-        print(f"too short to judge memory and descriptors: that takes {4 * WARM_UP} s")
+        print(f"too short to judge memory and descriptors: that takes {SHORTEST} s")
     wait_until(lambda: not server.admin("GET", "/runs?status=pending").json["runs"], "verdicts")
     assert not server.admin("GET", "/runs?status=failed").json["runs"]
     runjudge("check", *server.storage_flags)
