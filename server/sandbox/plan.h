@@ -44,7 +44,8 @@ typedef struct {
     bool hosts;     /* the command gets the sandbox's channel, a packet socket, as descriptor 3 */
     bool talks;     /* the channel is a stream, and the command gets it as descriptors 3 and 4 */
     bool loopback;  /* with namespaces and `talks`: see rj_loopback_open */
-    bool unused[7]; /* in place of padding, so that equal plans are equal bytes */
+    bool lists_dev; /* it may read the names under /dev, even where that is the host's */
+    bool unused[6]; /* in place of padding, so that equal plans are equal bytes */
 } rj_plan_head;
 
 typedef struct {

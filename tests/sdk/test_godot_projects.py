@@ -11,6 +11,7 @@ import pytest
 
 from engines import home_in
 from harness.godot import ADD_ON, GODOT, job_of, play_job, result_in
+from harness.host import lacking
 
 PROJECT = '''; A comment=with an equals sign
 config_version=5
@@ -263,8 +264,10 @@ def test_check_names_the_line_and_the_property(project, runjudge, tmp_path):
     (project / "gun.tscn").write_text(BUILT_IN_SCRIPT)
     runjudge("game", "init", project)
     change_manifest(project, buttons=["right", "gas"])
+    # As in a container, where the host has Landlock for that.
+    without = {} if "landlock" in lacking() else {"RUNJUDGE_SANDBOX_WITHOUT": "namespaces"}
     done = runjudge("game", "check", project, "--godot", GODOT, "--runs", 1, "--frames", 6,
-                    "--search", 0, "--json", env=home_in(tmp_path), status=1).json
+                    "--search", 0, "--json", env={**home_in(tmp_path), **without}, status=1).json
     *lines, no_score, dead = done["warnings"]
     assert no_score.endswith("every run scores 0")
     assert dead.endswith("during a run: go left")

@@ -121,6 +121,7 @@ static rj_status run_import(rj_play *importing, const char *program)
     const char *const command[] = {"sh", "-c", start_script, program, source};
     memcpy(plan.command, command, sizeof command);
     plan.head.command_count = RJ_COUNT(command);
+    plan.head.lists_dev = true; /* the editor looks for cameras, and crashes if it cannot */
     plan.scratch = scratch.data;
     rj_status status = !scratch.failed && !paths.failed && input >= 0 &&
                                write(input, script->data, script->size) == (ssize_t)script->size
