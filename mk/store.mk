@@ -13,4 +13,5 @@ soak: $(PROGRAM)
 
 # Run once for each release. What it writes is never changed afterwards.
 release-fixtures: $(PROGRAM)
-	RUNJUDGE=$(PROGRAM) PYTHONPATH=tests /usr/bin/python3 tests/releases/record.py $(VERSION)
+	RUNJUDGE=$(PROGRAM) PYTHONPATH=tests:tests/sdk /usr/bin/python3 -B \
+		tests/releases/record.py $(VERSION)

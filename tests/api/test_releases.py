@@ -10,6 +10,7 @@ import pytest
 
 from harness import bot, runjudge
 from harness.sample import portrait
+from harness.studio import assert_studio_works, studio_portrait
 
 RELEASES = sorted(path.parent for path in
                   (Path(__file__).parents[1] / "releases").glob("*/expected.json"))
@@ -45,7 +46,7 @@ def test_an_installation_still_serves_the_same(release, way, start_server, tmp_p
     database.parent.mkdir()
     database.write_bytes(gzip.decompress((release / "runjudge.db.gz").read_bytes()))
     # Rejected runs expire, and this one has to outlast the years.
-    flags = ["--keep-rejected-days", 36500]
+    flags = ["--keep-rejected-days", 36500, "--chromium", tmp_path / "no browser"]
     if way == "in place":
         server = start_server(*flags, "--data", database.parent, database=None)
         server.data = database.parent
@@ -60,6 +61,10 @@ def test_an_installation_still_serves_the_same(release, way, start_server, tmp_p
     seen = portrait(server, expected["player_token"])
     assert shown_by(seen, expected["seen"]) == expected["seen"]
     server.upload(bot(seed=99), token=expected["player_token"]).expect(201)
+    if studio := expected.get("studio"):  # 1.0.0 had none of it
+        seen = studio_portrait(server, studio["secrets"])
+        assert shown_by(seen, studio["seen"]) == studio["seen"]
+        assert_studio_works(server, studio["secrets"])
     runjudge("check", "--replays", *server.storage_flags)
 
 

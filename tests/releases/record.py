@@ -2,13 +2,14 @@
 
 import gzip
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import Server, bot, runjudge
 from harness.sample import populate, portrait
+from harness.studio import populate_studio, studio_portrait
+from record_sdks import record_sdks
 
 ENCODINGS = ["chars", "events", "rle", "bytes", "deflate", "packed"]
 
@@ -32,18 +33,24 @@ def record_installation(folder):
         server.start()
         try:
             token = populate(server)
+            secrets = populate_studio(server, token)
+            studio = {"secrets": secrets, "seen": studio_portrait(server, secrets)}
             seen = portrait(server, token)
         finally:
             server.stop()
         database = (server.data / "runjudge.db").read_bytes()
         (folder / "runjudge.db.gz").write_bytes(gzip.compress(database, mtime=0))
         (folder / "export.jsonl").write_text(runjudge("export", *server.storage_flags).stdout)
-    (folder / "expected.json").write_text(json.dumps({"player_token": token, "seen": seen}) + "\n")
+    (folder / "expected.json").write_text(
+        json.dumps({"player_token": token, "seen": seen, "studio": studio}) + "\n")
 
 
 if __name__ == "__main__":
     release = Path(__file__).parent / sys.argv[1]
-    shutil.rmtree(release, ignore_errors=True)
+    if release.exists():
+        sys.exit(f"{release} is recorded already, and what a release wrote is never changed")
     release.mkdir()
     record_replays(release)
     record_installation(release)
+    with tempfile.TemporaryDirectory() as scratch:
+        record_sdks(release / "sdks", Path(scratch))

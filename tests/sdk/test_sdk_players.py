@@ -424,10 +424,14 @@ def test_a_player_adds_providers_and_comes_back_by_steam(game, other, judge, pro
 
 
 @pytest.mark.parametrize("next_player_first", [False, True])
-def test_what_1_0_0_saved_opens_whole(game, judge, line, table, ada, bob, next_player_first):
+@pytest.mark.parametrize("saved", sorted(ROOT.glob("tests/releases/*/sdks")),
+                         ids=lambda path: path.parent.name)
+def test_what_a_release_saved_opens_whole(game, judge, line, table, ada, bob, saved,
+                                          next_player_first):
     """Each folder is as that SDK left it, with a player, their run and a guest's. The id, the
-    token and the board are changed to this server's. Godot 4 opens Godot 3's."""
-    old = ROOT / "tests/releases/1.0.0/sdks" / game.engine.name.replace("godot3", "godot")
+    token and the board are changed to this server's. Both Godots open 1.0.0's one."""
+    old = saved / game.engine.name
+    old = old if old.exists() else saved / {"godot3": "godot"}[game.engine.name]
     was, player = json.loads((old / "player.json").read_text()), vouch(judge, ada)
     folder = game.open(line.url).folder
     folder.mkdir(exist_ok=True)
