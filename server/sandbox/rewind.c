@@ -41,15 +41,17 @@ enum {
     HANDLER_STACK = 8 << 10, /* beside what the kernel puts there */
 };
 
+typedef uint64_t lanes __attribute__((vector_size(16), may_alias));
+
 typedef struct {
-    uint64_t words __attribute__((vector_size(32)));
-} __attribute__((may_alias)) block;
+    lanes parts[32];
+} block;
 
 /* Read-only by the time of the first run, as all of this program's data is. */
 static struct {
     size_t earlier_objects; /* the program and its libraries, as against the game's */
     rj_maps copied;
-    const block *snapshot;
+    const char *snapshot;
     rj_span far[2], handler_stack;
     void *heap_room; /* holds the far heap, so that nothing else lies there, until the snapshot */
     uintptr_t thread;
@@ -88,16 +90,33 @@ static uintptr_t thread_register(void)
     return value;
 }
 
+/* Neither this nor the next may use the C library's, which go by settings in writable memory. */
+static bool differ(const block *left, const block *right)
+{
+    lanes bits = {0};
+#pragma GCC unroll 32
+    for (size_t i = 0; i < RJ_COUNT(left->parts); i++)
+        bits |= left->parts[i] ^ right->parts[i];
+    return bits[0] | bits[1];
+}
+
+/* Little differs. And pages of zeros that are only read are all one page, which stays in the cache.
+ */
+static void copy_changes(void *to, const void *from, size_t size)
+{
+    block *target = to;
+    for (const block *source = from; size > 0; size -= sizeof *source, source++, target++)
+        if (differ(target, source))
+            for (size_t i = 0; i < RJ_COUNT(source->parts); i++)
+                ((volatile block *)target)->parts[i] = source->parts[i];
+}
+
 static void rewind_process(int number)
 {
     (void)number;
-    const block *from = saved.snapshot;
-    for (size_t i = 0; i < saved.copied.count; i++) {
-        /* Not memcpy, which goes by settings in writable memory. */
-        volatile block *to = (void *)saved.copied.spans[i].start;
-        for (size_t left = saved.copied.spans[i].size / sizeof *to; left > 0; left--)
-            to++->words = from++->words;
-    }
+    const rj_span *spans = saved.copied.spans;
+    for (size_t i = 0, at = 0; i < saved.copied.count; at += spans[i++].size)
+        copy_changes(spans[i].start, saved.snapshot + at, spans[i].size);
     for (size_t i = 0; i < RJ_COUNT(saved.far); i++)
         if (madvise(saved.far[i].start, saved.far[i].size, MADV_DONTNEED) != 0)
             _exit(EXIT_FAILURE);
@@ -225,9 +244,9 @@ static bool take_snapshot(void)
         return false;
     free(saved.heap_room);
     saved.copied = maps;
-    saved.snapshot = (void *)snapshot;
+    saved.snapshot = snapshot;
     for (size_t i = 0, at = 0; i < maps.count; at += maps.spans[i++].size)
-        memcpy(snapshot + at, maps.spans[i].start, maps.spans[i].size);
+        copy_changes(snapshot + at, maps.spans[i].start, maps.spans[i].size);
     return protect_saved(PROT_READ) && mprotect(snapshot, size, PROT_READ) == 0;
 }
 
