@@ -318,6 +318,24 @@ namespace Runjudge
 
     public static class Verifier
     {
+        sealed class Rehearsal : IGame
+        {
+            public Outcome Step(int[] lanes) => Outcome.Playing;
+            public long Score => 0;
+            public string Hash => HashText(new Json(new long[] { 0 }).ToString());
+            public Dictionary<string, long> Stats => new Dictionary<string, long> { ["none"] = 0 };
+        }
+
+        /// <summary>Reads the job from standard input. A server starts the program before the job is there,
+        /// so this first has the runtime compile what playing one needs.</summary>
+        public static Json ReadJob()
+        {
+            const string job = "{\"seed\":1,\"start\":{\"a\":1},\"frames\":2,\"hash_every\":2,\"events\":[[0,0],[1,1]]}";
+            Verify(Json.Parse(job), setup => new Rehearsal());
+            Console.Out.Flush();
+            return Json.Parse(Console.In.ReadToEnd());
+        }
+
         /// <summary>Plays a job on a fresh game and returns the line to print.</summary>
         public static string Verify(Json job, Func<Setup, IGame> create)
         {

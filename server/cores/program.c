@@ -259,6 +259,16 @@ static rj_status play_in(rj_play *play, const rj_program *program, const rj_stan
     return status;
 }
 
+/* No run fails for the age of its sandbox. */
+static rj_status play_now(rj_play *play, const rj_program *program, const rj_standby_order *order)
+{
+    booth *kept = play->job->task <= RJ_TASK_DESCRIBE ? unshelve(order) : NULL;
+    rj_status status = play_in(play, program, order, kept);
+    if (status == RJ_OK || !kept || play->watch.timer.ran_out)
+        return status;
+    return play_in(play, program, order, NULL);
+}
+
 static bool bears_out_claim(const rj_job *job, rj_status status)
 {
     return status == RJ_OK && job->result.outcome != RJ_ILLEGAL &&
@@ -275,7 +285,7 @@ static rj_status play_ahead(rj_play *play, const rj_program *program, const rj_s
     const rj_result doubted = job->result;
     if (bears_out_claim(job, first))
         return first;
-    rj_status status = play_in(play, program, order, unshelve(order));
+    rj_status status = play_now(play, program, order);
     if (status == RJ_OK && first != RJ_OVERLOADED &&
         (first != RJ_OK || job->result.score != doubted.score ||
          job->result.outcome != doubted.outcome)) {
@@ -285,16 +295,6 @@ static rj_status play_ahead(rj_play *play, const rj_program *program, const rj_s
         rj_standby_refuse(order);
     }
     return status;
-}
-
-/* No run fails for the age of its sandbox. */
-static rj_status play_now(rj_play *play, const rj_program *program, const rj_standby_order *order)
-{
-    booth *kept = play->job->task <= RJ_TASK_DESCRIBE ? unshelve(order) : NULL;
-    rj_status status = play_in(play, program, order, kept);
-    if (status == RJ_OK || !kept || play->watch.timer.ran_out)
-        return status;
-    return play_in(play, program, order, NULL);
 }
 
 rj_status rj_program_play(rj_play *play, const rj_program *program)

@@ -311,14 +311,21 @@ void *rj_standby_take(const rj_standby_order *order, int cancel)
 void rj_standby_forget(const rj_game *game)
 {
     assert(game);
-    pthread_mutex_lock(&standby.lock);
     EACH_SLOT (each) {
+        slot taken = {0};
+        pthread_mutex_lock(&standby.lock);
         if (each->order.game == game)
             expire(each);
-        while (each->order.game == game)
+        while (each->order.game == game && each->state == WORKED_ON)
             pthread_cond_wait(&standby.changed, &standby.lock);
+        if (each->order.game == game) {
+            taken = *each;
+            empty(each);
+        }
+        pthread_mutex_unlock(&standby.lock);
+        if (taken.engine)
+            taken.order.type->close(taken.engine);
     }
-    pthread_mutex_unlock(&standby.lock);
 }
 
 void rj_standby_enable(bool on)

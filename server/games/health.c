@@ -1,5 +1,7 @@
 #include "server/games/version.h"
 
+#include "server/cores/standby.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -129,6 +131,7 @@ uint64_t rj_version_look(rj_version *version)
 
 void rj_version_retire(rj_version *version)
 {
+    rj_standby_forget(&version->manifest.game);
     pthread_mutex_lock(&version->surveying);
     rj_version_set_trouble(version, RJ_TROUBLE_DELETED, "it has been deleted");
     rj_survey_free(&version->survey);

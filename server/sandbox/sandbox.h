@@ -31,6 +31,7 @@ typedef struct {
     rj_buffer tail;     /* ends with the last of both outputs */
     size_t output_size;
     rj_timer timer;
+    rj_census census;
     int64_t measured, scratch_measured; /* in ticks */
 } rj_watch;
 

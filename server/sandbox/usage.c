@@ -3,8 +3,6 @@
  * read, many times a second. */
 #include "server/sandbox/usage.h"
 
-#include "common/limits.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +17,7 @@ enum {
     OURS = 2, /* the keeper and init */
     TEXT_SIZE = 4096,
     SCRATCH_DEPTH = 32,
+    CENSUS_USES = 10, /* a process has its number a moment before it is listed */
 
     STAT_NAME = 2,
     STAT_STATE = 3,
@@ -33,16 +32,21 @@ typedef struct {
     bool all_asleep; /* start it as true to have each thread's state read */
 } family;
 
-static bool read_proc(pid_t pid, const char *name, char text[TEXT_SIZE])
+static bool read_text(const char *path, char text[TEXT_SIZE])
 {
-    char path[320];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? -1 : read(file, text, TEXT_SIZE - 1);
     if (file >= 0)
         close(file);
     text[size > 0 ? size : 0] = '\0';
     return size > 0;
+}
+
+static bool read_proc(pid_t pid, const char *name, char text[TEXT_SIZE])
+{
+    char path[320];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return read_text(path, text);
 }
 
 bool rj_usage_available(void)
@@ -113,18 +117,51 @@ static pid_t add_children(family *f, pid_t pid)
     return last;
 }
 
-rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact)
+static void take_census(pid_t keeper, bool exact, rj_census *census)
 {
     family f = {.found = {keeper}, .count = 1};
-    rj_process_usage usage = {0};
+    rj_process_usage *usage = &census->usage;
     for (size_t i = 0; i < f.count; i++) {
         pid_t thread = add_children(&f, f.found[i]);
-        if (i >= OURS && thread > 0)
-            usage.memory += memory_of(thread, exact);
+        if (i < OURS)
+            continue;
+        census->members[usage->processes++] = thread;
+        usage->memory += thread > 0 ? memory_of(thread, exact) : 0;
     }
-    usage.processes = f.count > OURS ? (uint32_t)(f.count - OURS) : 0;
-    usage.threads = f.threads > OURS ? f.threads - OURS : 0;
-    return usage;
+    usage->threads = f.threads > OURS ? f.threads - OURS : 0;
+}
+
+rj_process_usage rj_usage_of_processes(pid_t keeper, bool exact)
+{
+    rj_census census = {0};
+    take_census(keeper, exact, &census);
+    return census.usage;
+}
+
+/* 0 if the system does not say. */
+static long newest_number(void)
+{
+    char text[TEXT_SIZE];
+    read_text("/proc/sys/kernel/ns_last_pid", text);
+    return strtol(text, NULL, 10);
+}
+
+rj_process_usage rj_usage_lately(pid_t keeper, rj_census *census)
+{
+    const long newest = newest_number();
+    bool holds = newest && newest == census->newest && keeper == census->keeper &&
+                 ++census->uses < CENSUS_USES;
+    census->usage.memory = 0;
+    for (uint32_t i = 0; holds && i < census->usage.processes; i++) {
+        uint64_t memory = memory_of(census->members[i], false);
+        census->usage.memory += memory;
+        holds = memory > 0; /* else that thread has ended, and perhaps not its process */
+    }
+    if (!holds) {
+        *census = (rj_census){.keeper = keeper, .newest = newest};
+        take_census(keeper, false, census);
+    }
+    return census->usage;
 }
 
 pid_t rj_usage_find_core(pid_t keeper)

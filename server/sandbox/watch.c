@@ -8,9 +8,6 @@
 enum {
     /* A core can touch some 20 MiB between two looks. */
     MEASURE_MS = 10,
-    /* A look reads a file for each thread. So the looks at a browser, which has dozens, come a
-     * millisecond apart for each, and it can touch some 100 MiB between two. */
-    SLOWEST_MEASURE_MS = 50,
     SCRATCH_MEASURE_MS = 100,
     PIPE_SIZE = 65536,
 };
@@ -58,10 +55,7 @@ rj_status rj_watch_drain(rj_watch *watch, rj_error *error)
 static rj_status measure_processes(rj_watch *watch, rj_error *error)
 {
     uint64_t most = (uint64_t)watch->memory_mib << 20;
-    rj_process_usage usage = rj_usage_of_processes(watch->sandbox->keeper, false);
-    if (usage.threads > MEASURE_MS)
-        watch->measured +=
-            (usage.threads < SLOWEST_MEASURE_MS ? usage.threads : SLOWEST_MEASURE_MS) - MEASURE_MS;
+    rj_process_usage usage = rj_usage_lately(watch->sandbox->keeper, &watch->census);
     if (usage.processes > RJ_MAX_CORE_PROCESSES || usage.threads > RJ_MAX_CORE_THREADS)
         return over_limit(error, "the game had more than %d processes or %d threads",
                           RJ_MAX_CORE_PROCESSES, RJ_MAX_CORE_THREADS);

@@ -18,7 +18,7 @@ static class Program
     {
         if (arguments.SequenceEqual(new[] { "--verify" }))
         {
-            Console.WriteLine(Verifier.Verify(Json.Parse(Console.In.ReadToEnd()), setup => new Rally(setup)));
+            Console.WriteLine(Verifier.Verify(Verifier.ReadJob(), setup => new Rally(setup)));
             return 0;
         }
         if (arguments.Length == 0 || Console.IsInputRedirected)
