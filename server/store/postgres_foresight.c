@@ -7,6 +7,7 @@
 #include "server/base/log.h"
 #include "server/store/postgres_batch.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <stdlib.h>
 
@@ -131,6 +132,7 @@ static void ask(rj_db *db, topic *const *topics, size_t count, int round)
     }
     PGresult *results[MOST_STATEMENTS];
     size_t answered = rj_link_collect(db, results, count);
+    assert(answered <= count);
     for (size_t i = 0; i < answered; i++) {
         topics[i]->results[round] = results[i];
         share_out(topics[i], results[i]);
