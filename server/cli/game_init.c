@@ -111,6 +111,9 @@ static void print_next_steps(const guessing *work, const char *path)
     else if (has_blanks)
         printf("Fill in its two expressions, as you would type them in the browser's console:\n"
                "  \"score\": \"game.score\", \"over\": \"game.lives === 0\"\n");
+    if (work->is_godot)
+        printf("The game posts its runs to the server in the project setting runjudge/url. Set "
+               "that before you publish.\n");
     printf("Next:\n");
     rj_print_step("runjudge game check", work->folder);
     rj_print_step("runjudge game publish", work->folder);
