@@ -16,5 +16,9 @@ wasm: $(WASM)
 ifneq ($(and $(shell command -v $(CLANG)),$(shell command -v wasm-ld)),)
 EMBEDDED += shmup/core.wasm=$(WASM)
 else
-$(warning clang or wasm-ld is missing, so the pages will not be able to play or show shmup)
+# Said by the build itself, since `make run` installs them before it gets there.
+.PHONY: no-wasm
+$(BUILD)/embedded.s: no-wasm
+no-wasm:
+	@echo 'clang or wasm-ld is missing, so the pages will not be able to play or show shmup' >&2
 endif
