@@ -50,7 +50,7 @@ function durationOf(url) {
       probe.removeAttribute("src");
       realLoad.call(probe);
     });
-    probe.preload = "metadata";
+    probe.setAttribute("preload", "metadata");
     realSource.set.call(probe, url);
   };
   if (!durations.has(url)) durations.set(url, new Promise(measure));
@@ -248,7 +248,7 @@ function installMediaElements() {
   /** @param {string} [url] */
   function GameAudio(url) {
     const element = /** @type {HTMLMediaElement} */ (createElement.call(document, "audio"));
-    element.preload = "auto";
+    element.setAttribute("preload", "auto");
     playbackOf(element);
     if (url !== undefined) element.src = url;
     return element;
