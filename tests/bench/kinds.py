@@ -78,7 +78,7 @@ def shmup_library(lab: Lab) -> Path:
 def library_rate(lab: Lab, game: Path, lines: list[str], costs: list[float]) -> float:
     """Into an empty database, once the workers have started."""
     with serving(lab, game, ENDLESS) as server:
-        lab.load(server, lab.uploads(MINUTE + 1, 16), 8)
+        lab.load(server, lab.uploads(MINUTE + 1, 64), 8)
         return timed_load(lab, server, lines, CONNECTIONS, costs)
 
 
@@ -296,6 +296,7 @@ def measure(lab: Lab, starter: Starter) -> None:
                               costs)
 
         def bare(count: int) -> float:
+            time.sleep(starter.rest)  # the server is starting an engine ahead
             if command:
                 return bare_rate(*command, minutes(count), home)
             return verify_rate(game, minutes(count), home)
@@ -305,9 +306,7 @@ def measure(lab: Lab, starter: Starter) -> None:
         while not lab.quick and count < (enough := served(count) * SIDE_SECONDS) / 1.5:
             count = 2 * round(min(enough, 10 * count) / 2)
         costs.clear()
-        # The pause lets the engine that is started ahead, once the load is over, finish starting.
-        ours, _, theirs = lab.in_turn(lambda: served(count),
-                                      lambda: time.sleep(starter.rest) or 0, lambda: bare(count))
+        ours, theirs = lab.in_turn(lambda: served(count), lambda: bare(count))
     peer = "the bare command" if command else "`runjudge verify`"
     lab.report("one-minute runs a second", ours)
     lab.report("processor time for each, in all processes", statistics.median(costs), " ms")
