@@ -93,6 +93,7 @@ rj_status rj_api_upload(rj_app *app, const rj_request *request, rj_reply *reply)
         .received_at = request->received_at,
         .number = request->number,
         .async = prefer && strcasestr(prefer, "respond-async"),
+        .done_is_quick = true,
     };
     if (status == RJ_OK)
         status = rj_boards_find(app->boards, request->params[0], &board, &reply->error);

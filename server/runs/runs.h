@@ -32,6 +32,8 @@ typedef struct {
     int64_t received_at;
     int64_t number; /* from rj_number_next, on receipt */
     bool async;     /* do not wait for the verdict */
+    /* `done` neither waits nor uses the store, so one thread may answer a commit's uploads. */
+    bool done_is_quick;
 } rj_upload;
 
 /* A run with what is needed to show it. */
@@ -43,8 +45,7 @@ typedef struct {
 } rj_run_view;
 
 /* RJ_OK: `view` is a run on disk, in any status, and lasts for the call. Whether it was refused is
- * in view->run.code. Any other status: nothing was stored, and `error` says why. It should
- * not wait, since other uploads may be answered after it on the same thread. */
+ * in view->run.code. Any other status: nothing was stored, and `error` says why. */
 typedef void rj_upload_done(void *context, rj_status status, const rj_run_view *view, bool resent,
                             const rj_error *error);
 

@@ -241,16 +241,23 @@ static void end_played(void *context)
     }
 }
 
-/* The rest of the commit's uploads wait for this call, so an answer that needs the database is left
- * to another thread. */
+/* Can an upload whose write has ended be answered without the database? */
+static bool can_answer_from_memory(const intake *work)
+{
+    const rj_attempt *attempt = work->attempt;
+    const rj_runs_parts *parts = &attempt->runs->parts;
+    return work->upload.done_is_quick && work->status == RJ_OK && !work->first &&
+           !rj_store_follower_failed(parts->store) &&
+           rj_entries_stamp(parts->boards, &attempt->board, attempt->run.period) != 0;
+}
+
+/* The rest of the commit's uploads wait for this call, so a slow answer gets another thread. */
 static void end_written(void *context, rj_status status)
 {
     intake *work = context;
     rj_attempt *attempt = work->attempt;
-    const rj_runs_parts *parts = &attempt->runs->parts;
     work->status = status;
-    if (status == RJ_OK && !work->first && !rj_store_follower_failed(parts->store) &&
-        rj_entries_stamp(parts->boards, &attempt->board, attempt->run.period) != 0) {
+    if (can_answer_from_memory(work)) {
         end_played(work);
         return;
     }

@@ -51,7 +51,7 @@ typedef struct rj_write {
     void *context;
     rj_error *error;
     /* Gets what rj_store_write would return. Those of one commit are called one after another, with
-     * no lock held, so it should not wait. */
+     * no lock held. It should not wait, and must not write. */
     void (*done)(void *context, rj_status status);
     rj_foresee *foresee; /* or NULL */
 

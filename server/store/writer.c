@@ -142,13 +142,18 @@ static void run_follower(rj_store *store)
     pthread_mutex_unlock(&store->follow_lock);
 }
 
+/* A `done` that waited for a write could hold the last thread that might lead it. */
+static _Thread_local bool calling_done;
+
 /* Calls `done` for a list of writes, each of which may be gone after that. */
 static void finish_all(rj_write *first)
 {
+    calling_done = true;
     for (rj_write *write = first, *next; write; write = next) {
         next = write->next;
         write->done(write->context, write->status);
     }
+    calling_done = false;
 }
 
 static rj_write *write_of(rj_thread_work *errand)
@@ -243,6 +248,7 @@ static void lead(rj_write *own)
 /* False if nobody was leading. Then the caller must. */
 static bool join_queue(rj_store *store, rj_write *write)
 {
+    assert(!calling_done);
     write->store = store;
     write->next = NULL;
     pthread_mutex_lock(&store->write_lock);

@@ -7,6 +7,7 @@ import itertools
 import json
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
 
@@ -403,6 +404,20 @@ def test_a_batch(game):
     assert (stopped["success"], len(stopped["responses"])) == ("false", 2)
     assert len(game.ok("batch", **{"requests[]": [game.part("time")] * 50})["responses"]) == 50
     assert "50" in game.refusal("batch", **{"requests[]": [game.part("time")] * 51})
+
+
+def test_a_crowd_adds_scores_at_once(game):
+    """Each add writes once more when its run is stored, which must not hold up the commits."""
+    def add_some(first):
+        adds = [game.part("scores/add", guest=f"guest {points}", **score_of(points))
+                for points in (first, first + 1, first + 2)]
+        return [one["success"] for one in game.ok("batch", [
+            ("requests[]", add) for add in adds])["responses"]]
+
+    with ThreadPoolExecutor(32) as crowd:
+        assert list(crowd.map(add_some, range(1, 97, 3))) == [["true"] * 3] * 32
+    game.settle()
+    assert game.sorts(limit=100) == list(range(96, 0, -1))
 
 
 def test_only_adds_count_as_writes(start_server, tally_games):
