@@ -69,7 +69,7 @@ rj_rows *rj_db_glance(rj_db *db, const char *sql, const rj_sql *arguments);
 /* A change that may wait until something could see it, and then go together with the like changes
  * of other writes: those to players, then to runs, then the rest in the order of their first use.
  * It is an INSERT with VALUES for one row or an UPDATE with a WHERE, in which {place} counts from 1
- * among those that go together. Or it has no arguments, and then runs once for them all. */
+ * among those that go together. Or it has no arguments, and then runs once, after them all. */
 void rj_db_defer(rj_db *db, const char *sql, const rj_sql *arguments);
 
 #endif

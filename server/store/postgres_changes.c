@@ -69,10 +69,22 @@ bool rj_changes_end_trial(rj_db *db, rj_error *why)
 
 /* ---- Sending ---- */
 
+/* The order in which changes are sent. */
+enum {
+    OF_PLAYERS,
+    OF_RUNS,
+    OF_THE_REST,
+    ONCE_FOR_ALL
+};
+
 static int stage_of(const change *one)
 {
     const char *table = rj_statement_of(one->statement)->table;
-    return strcmp(table, "players") == 0 ? 0 : strcmp(table, "runs") == 0 ? 1 : 2;
+    if (one->arguments->type == RJ_SQL_END)
+        return ONCE_FOR_ALL;
+    if (strcmp(table, "players") == 0)
+        return OF_PLAYERS;
+    return strcmp(table, "runs") == 0 ? OF_RUNS : OF_THE_REST;
 }
 
 /* Queues one request for each statement among them. */
@@ -80,7 +92,7 @@ static void queue_changes(rj_db *db, const change *changes, size_t count)
 {
     const rj_sql *lists[MOST_WAITING];
     bool queued[MOST_WAITING] = {0};
-    for (int stage = 0; stage <= 2; stage++) {
+    for (int stage = OF_PLAYERS; stage <= ONCE_FOR_ALL; stage++) {
         for (size_t first = 0; first < count; first++) {
             if (queued[first] || stage_of(&changes[first]) != stage)
                 continue;
@@ -92,8 +104,7 @@ static void queue_changes(rj_db *db, const change *changes, size_t count)
                 queued[i] = true;
             }
             rj_link_queue(db);
-            rj_statement_send(changes[first].statement, lists,
-                              changes[first].arguments->type == RJ_SQL_END ? 1 : alike);
+            rj_statement_send(changes[first].statement, lists, stage == ONCE_FOR_ALL ? 1 : alike);
         }
     }
 }

@@ -180,6 +180,30 @@ static void a_batch_is_its_writes_one_by_one(void **state)
     }
 }
 
+static rj_status add_and_mark(rj_db *db, void *context, rj_error *error)
+{
+    static const char mark[] = "UPDATE things SET owner = 0 WHERE owner < 0";
+    (void)context, (void)error;
+    rj_db_run(db, "DELETE FROM things", NULL);
+    rj_db_defer(db, mark, NULL);
+    for (int64_t number = 2; number <= 8; number += 3) {
+        rj_db_defer(db, ADD,
+                    RJ_ARGS(RJ_INT(-1), RJ_INT(number), RJ_TEXT(NULL), RJ_BLOB(&number, 8)));
+        rj_db_defer(db, mark, NULL);
+    }
+    return RJ_OK;
+}
+
+static void a_change_without_arguments_follows_the_rest(void **state)
+{
+    (void)state;
+    rj_error error;
+    int64_t stored[OWNERS];
+    assert_int_equal(rj_store_write(store, add_and_mark, NULL, &error), RJ_OK);
+    assert_int_equal(rj_store_read(store, read_sums, stored, &error), RJ_OK);
+    assert_int_equal(stored[0], 2 + 5 + 8);
+}
+
 static int open_store(void **state)
 {
     (void)state;
@@ -190,6 +214,8 @@ static int open_store(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_batch_is_its_writes_one_by_one)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_batch_is_its_writes_one_by_one),
+        cmocka_unit_test(a_change_without_arguments_follows_the_rest)};
     return cmocka_run_group_tests(tests, open_store, close_store);
 }
