@@ -8,6 +8,7 @@
 #include "server/formats/replay_json.h"
 
 #include <inttypes.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -70,29 +71,48 @@ static rj_status write_run(const contestant *who, json_t **document, rj_error *e
     return status;
 }
 
+typedef struct {
+    const contestant *who;
+    sem_t answered;
+    rj_status status;
+    rj_error *error;
+} posting;
+
+static void print_verdict(void *context, rj_status status, const rj_run_view *view, bool resent,
+                          const rj_error *error)
+{
+    posting *work = context;
+    (void)resent;
+    work->status = status;
+    if (status == RJ_OK)
+        printf("  %-10s claims %8" PRId64 "  %s%s%s\n", work->who->name, view->run.claimed_score,
+               rj_run_statuses[view->run.status], view->run.code == RJ_OK ? "" : ": ",
+               view->run.why.detail);
+    else
+        *work->error = *error;
+    sem_post(&work->answered);
+}
+
 static rj_status post(rj_app *app, const rj_board *board, const contestant *who, rj_error *error)
 {
     int64_t now = rj_clock_now();
-    json_t *document = NULL;
-    rj_run_view view = {0};
-    bool resent;
-
-    rj_status status = write_run(who, &document, error);
-    rj_upload upload = {
-        .board = board, .document = document, .received_at = now, .number = rj_number_next(now)};
+    rj_upload upload = {.board = board, .received_at = now, .number = rj_number_next(now)};
+    rj_status status = write_run(who, &upload.document, error);
     if (status == RJ_OK)
         status = rj_player_name_guest(who->name, app->settings->max_name, &upload.player, error);
+    if (status != RJ_OK) {
+        json_decref(upload.document);
+        return status;
+    }
     rj_guest_identify(app->secret, upload.address, &(rj_guest_proof){""}, &upload.player);
-    if (status == RJ_OK)
-        status = rj_runs_upload(app->runs, &upload, &view, &resent, error);
-    else
-        json_decref(document);
-    if (status == RJ_OK)
-        printf("  %-10s claims %8" PRId64 "  %s%s%s\n", who->name, view.run.claimed_score,
-               rj_run_statuses[view.run.status], view.run.code == RJ_OK ? "" : ": ",
-               view.run.why.detail);
-    rj_run_free(&view.run);
-    return status;
+
+    posting work = {.who = who, .error = error};
+    sem_init(&work.answered, 0, 0);
+    rj_runs_submit(app->runs, &upload, print_verdict, &work);
+    while (sem_wait(&work.answered) != 0)
+        continue; /* a signal */
+    sem_destroy(&work.answered);
+    return work.status;
 }
 
 /* The token itself is not printed, since a service's output is kept in logs. */

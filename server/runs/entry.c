@@ -1,7 +1,7 @@
 #include "server/runs/entry.h"
 
 #include "server/base/clock.h"
-#include "server/formats/replay_json.h"
+#include "server/runs/attempt.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -75,6 +75,25 @@ rj_status rj_entry_read(const rj_runs_parts *parts, const rj_upload *upload, siz
     };
     rj_entry_complete(&header, upload->board, &(*game)->spec);
     return rj_replay_read(upload->document, &header, &(*game)->spec, max_bytes, replay, error);
+}
+
+/* The sender is not known, so little is unpacked for them. */
+rj_status rj_runs_check_readable(rj_runs *runs, const rj_upload *upload, rj_error *error)
+{
+    int64_t max_body = runs->parts.settings->max_body;
+    bool whole = max_body <= RJ_MAX_SMALL_UNPACK;
+    rj_entry entry;
+    const rj_game *game;
+    rj_replay replay = {0};
+    rj_error found;
+    rj_status status =
+        rj_entry_read(&runs->parts, upload, whole ? (size_t)max_body : RJ_MAX_SMALL_UNPACK, &entry,
+                      &game, &replay, &found);
+    rj_replay_free(&replay);
+    if (status != RJ_INVALID_REPLAY && !(whole && status == RJ_TOO_LARGE))
+        return RJ_OK;
+    *error = found;
+    return status;
 }
 
 rj_status rj_entry_admit(rj_db *db, rj_board *board, rj_player *player, bool enrol, int64_t now,

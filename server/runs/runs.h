@@ -53,9 +53,6 @@ typedef void rj_upload_done(void *context, rj_status status, const rj_run_view *
  * after RJ_VERDICT_WAIT_MS. It copies the upload and its board. It takes over the caller's
  * reference to the document, which another thread may free. */
 void rj_runs_submit(rj_runs *runs, const rj_upload *upload, rj_upload_done *done, void *context);
-/* The same for a caller that can wait. The view's run comes without its texts. */
-rj_status rj_runs_upload(rj_runs *runs, const rj_upload *upload, rj_run_view *view, bool *resent,
-                         rj_error *error);
 
 /* RJ_INVALID_REPLAY or RJ_TOO_LARGE if the upload is unreadable, whoever sent it; else RJ_OK. */
 rj_status rj_runs_check_readable(rj_runs *runs, const rj_upload *upload, rj_error *error);
