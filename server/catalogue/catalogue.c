@@ -60,7 +60,8 @@ static void log_trouble(const rj_game *game, rj_trouble trouble, rj_trouble befo
         rj_log(RJ_LOG_ERROR, "%s %s: %s", id, version, cause->detail);
 }
 
-void rj_catalogue_report(rj_catalogue *catalogue)
+/* Logs the troubles that have begun or ended. */
+static void report_troubles(rj_catalogue *catalogue)
 {
     const rj_game *list[RJ_MAX_GAMES];
     size_t count = rj_games_list(catalogue->parts.games, list);
@@ -81,7 +82,7 @@ rj_status rj_catalogue_commit(rj_catalogue *catalogue, rj_games *staged, rj_stat
         return status;
     }
     rj_games_commit(catalogue->parts.games, staged);
-    rj_catalogue_report(catalogue);
+    report_troubles(catalogue);
     return RJ_OK;
 }
 
@@ -306,7 +307,7 @@ static void watch(void *context)
         look_due = look_at_files(catalogue, look_due);
         pthread_mutex_lock(&catalogue->changing);
         compare_digests(catalogue);
-        rj_catalogue_report(catalogue);
+        report_troubles(catalogue);
         pthread_mutex_unlock(&catalogue->changing);
         rj_publish_keep_alive(catalogue);
         if (!catalogue->keeping_archives &&
@@ -333,7 +334,7 @@ static rj_status take_up_games(rj_catalogue *catalogue, rj_error *error)
     rj_published_sweep(catalogue, true);
     rj_published_fetch(catalogue, rj_clock_ticks() + FIRST_FETCH_MS);
     rj_trials_find_engines(catalogue);
-    rj_catalogue_report(catalogue);
+    report_troubles(catalogue);
     return RJ_OK;
 }
 

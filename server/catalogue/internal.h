@@ -36,8 +36,6 @@ struct rj_catalogue {
 
 /* ---- catalogue.c. Each needs `changing`. ---- */
 
-/* Logs the troubles that have begun or ended. */
-void rj_catalogue_report(rj_catalogue *catalogue);
 /* Makes a staged set the server's, or closes it after an error. */
 rj_status rj_catalogue_commit(rj_catalogue *catalogue, rj_games *staged, rj_status status);
 /* Adds one version, which it owns whatever the status. */

@@ -48,12 +48,6 @@ rj_status rj_value_int(const json_t *json, const char *name, int64_t min, int64_
                        int64_t *value, rj_error *error);
 rj_status rj_value_text(const json_t *json, const char *name, char *text, size_t capacity,
                         rj_error *error);
-/* A number in the fewest digits that give it back, for an error: %g would show 2.9999999999999996
- * as 3. */
-typedef struct {
-    char text[32];
-} rj_real_text;
-rj_real_text rj_real_format(double real);
 /* "an array", "text" and so on, for an error. */
 const char *rj_value_kind(const json_t *json);
 

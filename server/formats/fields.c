@@ -36,9 +36,14 @@ json_t *rj_field(const json_t *object, const char *key)
     return json_is_null(member) ? NULL : member;
 }
 
-rj_real_text rj_real_format(double real)
+typedef struct {
+    char text[32];
+} real_text;
+
+/* In the fewest digits that give it back: %g would show 2.9999999999999996 as 3. */
+static real_text format_real(double real)
 {
-    rj_real_text shown;
+    real_text shown;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(shown.text, sizeof shown.text, "%.*g", digits, real);
         if (strtod(shown.text, NULL) == real)
@@ -99,7 +104,7 @@ static rj_status refuse(const json_t *json, const char *name, const char *expect
     else if (json_is_integer(json))
         snprintf(found, sizeof found, "%" PRId64, (int64_t)json_integer_value(json));
     else if (json_is_real(json))
-        snprintf(found, sizeof found, "%s", rj_real_format(json_real_value(json)).text);
+        snprintf(found, sizeof found, "%s", format_real(json_real_value(json)).text);
     else
         snprintf(found, sizeof found, "%s", rj_value_kind(json));
     return rj_fail(error, RJ_INVALID_REQUEST, "`%s` must be %s, not %s", name, expected, found);
@@ -144,8 +149,8 @@ rj_status rj_field_real(const json_t *object, const char *key, double min, doubl
         return RJ_OK;
     }
     char expected[96];
-    snprintf(expected, sizeof expected, "a number from %s to %s", rj_real_format(min).text,
-             rj_real_format(max).text);
+    snprintf(expected, sizeof expected, "a number from %s to %s", format_real(min).text,
+             format_real(max).text);
     return refuse(json, key, expected, error);
 }
 

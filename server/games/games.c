@@ -177,14 +177,6 @@ rj_status rj_games_open_with(const char *folder, bool builtin, const char *extra
     return close_on_failure(status, games);
 }
 
-rj_status rj_games_open_one(const char *folder, rj_games **games, rj_error *error)
-{
-    rj_status status = make_empty(games, error);
-    if (status == RJ_OK)
-        status = add(*games, NULL, folder, error);
-    return close_on_failure(status, games);
-}
-
 void rj_games_close(rj_games *games)
 {
     if (!games)

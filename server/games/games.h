@@ -12,8 +12,6 @@ rj_status rj_games_open(const char *folder, bool builtin, rj_games **games, rj_e
 /* The same, and the version in the folder `extra`, unless that is NULL. */
 rj_status rj_games_open_with(const char *folder, bool builtin, const char *extra, rj_games **games,
                              rj_error *error);
-/* Only the version in `folder` itself, whatever lies below it. */
-rj_status rj_games_open_one(const char *folder, rj_games **games, rj_error *error);
 void rj_games_close(rj_games *games);
 
 /* The newest version where `wanted` is NULL or "". NULL if there is none. */
