@@ -53,7 +53,7 @@ test("an admin saves a rejected file, and has one run or all played again", asyn
   await page.goto(`${site.url}/admin/runs?status=rejected&board=retried`);
   await button(page, "Retry all").click();
   await button(page, "Retry").click();
-  await page.getByText("2 runs queued").waitFor();
+  await page.getByText("2 runs played again").waitFor();
   assert.deepEqual([await history(first), await history(second)], [["retry", "retry"], ["retry"]]);
 
   const [original, copy] = [await upload("one", "x twin."), await upload("two", "x twin.!")];
