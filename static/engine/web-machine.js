@@ -16,9 +16,13 @@ const NOTICE_SECONDS = 4;
 /** @param {Game} game one with `web` */
 const harnessed = (game) => /** @type {import("../harness/protocol.js").Game} */ (game);
 
+/** Whether a game has a page that is given this key. @param {Game} game @param {string} code */
+export const pageTakes = (game, code) =>
+  Boolean(game.web) && buttonsOf(harnessed(game)).includes(code);
+
 /** The keys that pause a game: those that it does not take for itself. @param {Game} game */
 export const pauseKeys = (game) =>
-  ["Escape", "KeyP", "Pause"].filter((code) => !buttonsOf(harnessed(game)).includes(code));
+  ["Escape", "KeyP", "Pause"].filter((code) => !pageTakes(game, code));
 
 export class WebMachine {
   holder = document.createElement("div");

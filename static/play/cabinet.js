@@ -2,6 +2,7 @@
 import { bindingsOf } from "../engine/bindings.js";
 import { watchPad } from "../engine/controls.js";
 import { pace } from "../engine/pacer.js";
+import { pageTakes } from "../engine/web-machine.js";
 import { clock, number } from "../lib/format.js";
 import { useChanges, useListener } from "../lib/hooks.js";
 import { Icon } from "../lib/icons.js";
@@ -67,7 +68,9 @@ function useKeys(session, again) {
     const chord = event.metaKey || event.altKey || (event.ctrlKey && event.key !== "Control");
     if (chord || (onControl && target.closest("input:not([type=checkbox]), select"))) return;
     const isGames = controls?.key(event.code, true);
-    if (isGames && !onControl) event.preventDefault();
+    // A menu takes the focus from a game's page while its player may still be pressing keys.
+    const scrolls = /^(Space|Arrow)/.test(event.code) && pageTakes(session.game, event.code);
+    if ((isGames || scrolls) && !onControl) event.preventDefault();
     if (event.repeat) return;
     if (event.code === "Escape" || (event.code === "KeyP" && !isGames)) session.togglePause();
     if (event.key !== "Enter" || !inMenu || onControl) return;

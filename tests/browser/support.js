@@ -244,6 +244,14 @@ export const cabinet = (page, phase) => page.locator(`.cabinet[data-phase=${phas
 export const frameOf = async (page) =>
   Number(await page.locator(".cabinet").getAttribute("data-frame"));
 
+/** A game's page hears keys only once it is under way, which is later than the cabinet says. */
+export async function passFrame(page, frame) {
+  await until(
+    () => frameOf(page),
+    (now) => now > frame,
+  );
+}
+
 export async function middleOf(control) {
   const { x, y, width, height } = await control.boundingBox();
   return { x: x + width / 2, y: y + height / 2 };

@@ -9,6 +9,7 @@ import {
   frameOf,
   link,
   middleOf,
+  passFrame,
   readout,
   scrub,
   shows,
@@ -54,13 +55,6 @@ const open = (t, path, options) => site.open(t, path, { realClock: true, ...opti
 const scores = (page, score) => shows(page.locator(".cabinet-bar b"), figure(score));
 const draws = (page, text) =>
   page.frameLocator(".screen iframe").getByText(text, { exact: true }).waitFor();
-
-async function passFrame(page, frame) {
-  await until(
-    () => frameOf(page),
-    (now) => now > frame,
-  );
-}
 
 test("keys, a mouse and a gamepad play a sealed run, which posts itself when the network returns", async (t) => {
   await site.putBoard("sealed", { game: "tally", tickets: "required", seal_every: 60 });
@@ -199,6 +193,22 @@ test("on a phone a finger reaches the game, and its keys are beside it", async (
   const { score, stats, player } = await site.get(`/v1/runs/${id}`);
   assert.deepEqual([score, player.name, player.guest], [1110, "thumb", true]);
   assert.ok(Math.abs(stats.x - 200) <= 1 && Math.abs(stats.y - 100) <= 1, JSON.stringify(stats));
+
+  await page.evaluate(() =>
+    addEventListener("keydown", (event) => (window.scrolls = !event.defaultPrevented)),
+  );
+  await page.keyboard.press("Space");
+  assert.equal(
+    await page.evaluate("window.scrolls"),
+    false,
+    "a late key leaves the result in view",
+  );
+
+  await link(page, "Watch this run").click();
+  await page.locator(".viewer[aria-busy=false]").waitFor();
+  const picture = await page.locator(".screen").boundingBox();
+  const control = await button(page, "Step back").boundingBox();
+  assert.ok(control.y + control.height - picture.y <= 340, "a replay fits with its controls");
 });
 
 test("a run is watched in the game's own page, at any frame, and taken over", async (t) => {
