@@ -68,7 +68,9 @@ function Replay({ run, frame }) {
       ${saving && html`<${SaveReplay} run=${run} source=${source} token=${session.token} under="/v1/admin" close=${() => setSaving(false)} />`}`;
   return html`<${Await} for=${useLoad(() => loadAdminReplay(run.id), [run.id])}>
     ${(/** @type {import("../lib/types.js").Watchable} */ source) =>
-      source.replay.file ? html`<${OwnFile} source=${source} run=${run} />` : show(source)}
+      source.replay.file
+        ? html`<${OwnFile} source=${source} run=${run} frame=${frame} />`
+        : show(source)}
   <//>`;
 }
 

@@ -18,6 +18,7 @@ import {
   runjudge,
   scrub,
   shows,
+  signIn,
   Site,
   start,
   until,
@@ -240,6 +241,10 @@ test("a viewer page is handed a game's own replay file", async (t) => {
   await button(page, "Download").waitFor();
   await button(page, "Share").click();
   assert.equal(await page.getByLabel("Link").inputValue(), `${site.url}/runs/${id}?frame=2`);
+
+  await page.goto(`${site.url}/admin/runs/${id}?frame=2`);
+  await signIn(page);
+  await draws("read 0,255");
 });
 
 test("what a viewer page reports is only ever text", async (t) => {
