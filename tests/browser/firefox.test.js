@@ -9,13 +9,13 @@ import { assertNoEscape, ESCAPING_GAME, ESCAPING_PAGE } from "./inner-frames.js"
 import {
   bot,
   button,
-  cabinet,
   endRun,
   figure,
   findProgram,
   hold,
   link,
   readout,
+  passFrame,
   runjudge,
   scrub,
   shows,
@@ -99,7 +99,7 @@ test("a wasm game is played, listed, watched and taken over, and a file is sent"
 
 test("a web game is played, verified by the server's Chromium, and watched", async (t) => {
   const page = await site.open(t, "/play?board=counter&guest=grace", { realClock: true });
-  await cabinet(page, "playing").waitFor();
+  await passFrame(page, 0);
   await page.keyboard.press("Space");
   await page.locator(".cabinet-bar b", { hasText: /[1-9]/ }).waitFor();
   await page.keyboard.press("Enter");

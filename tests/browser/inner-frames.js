@@ -1,7 +1,7 @@
 // The ways by which a game could run a script in a document that has no guard, and so has WebRTC.
 // Each such script tells the top page its name. They ask no host for anything.
 import assert from "node:assert/strict";
-import { until } from "./support.js";
+import { passFrame, until } from "./support.js";
 
 /** Runs in the game's page. */
 function escape() {
@@ -64,7 +64,7 @@ export async function assertNoEscape(t, site) {
   const options = { realClock: true, expected: /./, init: listen };
   const page = await site.open(t, "/play?board=escaper&guest=houdini", options);
   const heard = () => page.evaluate(() => window.heard.toSorted());
-  await page.locator(".cabinet[data-phase=playing]").waitFor();
+  await passFrame(page, 0);
   await page.keyboard.press("Space");
   await until(heard, (names) => names.length > 0);
 

@@ -6,6 +6,7 @@ import {
   assertAccessible,
   button,
   link,
+  passFrame,
   PLAIN_GAME,
   saved,
   shows,
@@ -147,7 +148,7 @@ test("a zip without a manifest is played, set up, published, and its run watched
   await link(page, "Open tapper").waitFor();
 
   const player = await site.open(t, "/play?board=tapper&guest=ada", LIVE);
-  await player.locator(".cabinet[data-phase=playing]").waitFor();
+  await passFrame(player, 0);
   await player.keyboard.press("Space");
   await player.frameLocator("iframe").getByText("137").waitFor();
   await player.keyboard.press("Space");

@@ -9,6 +9,7 @@ import {
   button,
   cabinet,
   link,
+  passFrame,
   shows,
   signIn,
   Site,
@@ -74,6 +75,7 @@ const WITH_STORAGE = "allow-scripts allow-same-origin allow-forms allow-popups a
 const WITHOUT_STORAGE = "allow-scripts";
 
 async function scoreSeven(page, frame) {
+  await passFrame(frame, 0);
   await page.keyboard.press("Space");
   await shows(frame.locator(".cabinet-bar b"), "7");
   await page.keyboard.press("Enter");
@@ -199,6 +201,7 @@ test("an open board follows new entries, and keeps them while the server is away
 test("a player whose page is older than a release is told so, and their run is kept", async (t) => {
   const page = await site.open(t, "/play?board=keys", { realClock: true });
   await start(page, "late");
+  await passFrame(page, 0);
   await page.keyboard.press("Space");
   await shows(page.locator(".cabinet-bar b"), "7");
   site.games += "/second";
