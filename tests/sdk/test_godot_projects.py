@@ -104,7 +104,7 @@ def change_manifest(project, **fields):
 def test_init_reads_the_project_and_adds_only_its_own_lines(project, runjudge, start, line_end):
     settings = project / "project.godot"
     settings.write_bytes((start + PROJECT.replace("\n", line_end)).encode())
-    runjudge("game", "init", project, "--score", "ticks")
+    assert "runjudge/url" in runjudge("game", "init", project, "--score", "ticks").stdout
     assert json.loads((project / "game.json").read_text()) == {
         "id": "project", "version": "1", "title": 'Zoë\'s "Game"', "fps": 30,
         "buttons": ["go left", "right", "gas", "KEY_F", "ui_select", *MENUS],

@@ -27,11 +27,12 @@ static bool draws(const rj_job *job)
 static rj_status check_drawing_tools(const rj_play *play)
 {
     rj_job *job = play->job;
+    bool has_tools = rj_host_has_program("xvfb-run", "") && rj_host_has_program("xauth", "") &&
+                     (job->clip.format != RJ_CLIP_MP4 || rj_host_has_program("ffmpeg", ""));
     const char *lack = !job->game->clips                       ? "its manifest turns clips off"
                        : !(play->guards & RJ_GUARD_NAMESPACES) ? "the sandbox has no namespaces"
-                       : !rj_host_has_program("xvfb-run", "")  ? "xvfb-run is not installed"
-                       : job->clip.format == RJ_CLIP_MP4 && !rj_host_has_program("ffmpeg", "")
-                           ? "ffmpeg is not installed"
+                       : !has_tools
+                           ? "it needs the packages xvfb, xauth, libgl1-mesa-dri and ffmpeg"
                            : NULL;
     return lack ? rj_fail(&job->error, RJ_NOT_FOUND, "this server cannot draw %s: %s",
                           job->game->spec.id, lack)
