@@ -178,8 +178,10 @@ static rj_status find_manifest(upload *work, bool may_draft, rj_error *error)
 static rj_status refuse_other_files(const rj_spec *spec, rj_error *error)
 {
     return rj_fail(error, RJ_VERSION_EXISTS,
-                   "%s %s exists with other files. Give these a new `version` in " RJ_MANIFEST_NAME,
-                   spec->id, spec->version);
+                   "%s %s exists with other files. Give these a new `version` in " RJ_MANIFEST_NAME
+                   ". Or, if it was published and has no runs, first delete it: runjudge admin "
+                   "delete-game %s %s",
+                   spec->id, spec->version, spec->id, spec->version);
 }
 
 static rj_status read_twin(rj_db *db, void *context, rj_error *error)

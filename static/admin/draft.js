@@ -1,4 +1,5 @@
 // A browser game without a game.json: play it, try expressions against its values, and publish it.
+import { PAGE_SIDES } from "../harness/host.js";
 import { loadGames } from "../lib/api.js";
 import { useAction, useChanges, useLoad } from "../lib/hooks.js";
 import { Await, Heading, Problem, submitted } from "../lib/parts.js";
@@ -21,7 +22,6 @@ import { admin } from "./session.js";
  */
 
 const READ_MS = 200;
-const PAGE_SIDES = ["Width", "Height"].map((side) => `document.scrollingElement.scroll${side}`);
 const MOST_SIDE = 4096;
 const CODE = { autocomplete: "off", autocapitalize: "off", spellcheck: false, class: "mono" };
 

@@ -3,6 +3,11 @@
 import { GamepadReader } from "./gamepads.js";
 import { NAME_PREFIX, sizeOf } from "./protocol.js";
 
+/** For `evaluate`: the width and the height that the game's whole page takes. */
+export const PAGE_SIDES = ["Width", "Height"].map(
+  (side) => `document.scrollingElement.scroll${side}`,
+);
+
 /**
  * @typedef {import("./protocol.js").Game} Game
  * @typedef {import("./protocol.js").State} State

@@ -1,5 +1,5 @@
 // What the server can have its browser do. A game is framed here just as on the Play page.
-import { GameFrame } from "../harness/host.js";
+import { GameFrame, PAGE_SIDES } from "../harness/host.js";
 import { sizeOf } from "../harness/protocol.js";
 
 /**
@@ -171,11 +171,12 @@ export const actions = {
     return resultOf(shown.state);
   },
 
-  /** Ends live play, and gives the run with its trace. */
+  /** Ends live play, and gives the run with its trace and the page's sides. */
   async stop() {
     await shown.pause();
     const recording = await shown.recording();
+    const sides = (await shown.evaluate(PAGE_SIDES)).map(({ value }) => value);
     shown.close();
-    return { ...recording, trace: JSON.stringify(recording.trace) };
+    return { ...recording, sides, trace: JSON.stringify(recording.trace) };
   },
 };

@@ -36,7 +36,7 @@ def test_it_tells_of_errors_missing_files_and_expressions_that_cannot_work(games
     [fault], warnings = report["faults"], "\n".join(report["warnings"])
     assert fault.startswith("`over` is not an expression")
     for expected in ["game.js:2", "boom is not defined", '"level.json"', "did not react",
-                     "`score` never gave a value"]:
+                     "`score` never gave a value", "the page takes [300, "]:
         assert expected in warnings
     assert report["runs"][0]["reacted"] is False
 
@@ -58,4 +58,5 @@ def test_live_play_with_real_input_replays_exactly(games, browser, firefox):
     [played] = report["runs"]
     assert report["passed"] and played["browser"] == browser
     assert played["score"] > 0 and played["reacted"] and played["exact"], played
+    assert "cuts it off" not in str(report["warnings"])
     assert played["errors"] == [], "it has WebGL"

@@ -11,6 +11,7 @@
 #include "server/cores/web/chromium.h"
 #include "server/cores/web/firefox.h"
 #include "server/cores/web/live.h"
+#include "server/cores/web/manifest.h"
 #include "server/cores/web/orders.h"
 #include "server/cores/web/play.h"
 #include "server/formats/document.h"
@@ -25,6 +26,8 @@ enum {
     /* A live browser draws, keeps a trace and, if it is Firefox, is several processes. */
     LIVE_EXTRA_MIB = 2048,
     MOST_ERRORS_TOLD = 3,
+    /* Pixels by which a page's margins may reach past its window with nothing hidden. */
+    MARGIN = 32,
 };
 
 /* A browser with the watch that bounds it. */
@@ -224,6 +227,19 @@ static void keep_common(json_t *so_far, json_t *now, bool first)
     }
 }
 
+/* A window has no scroll bars, so players would never see the rest. */
+static void note_overflow(checker *c, const json_t *sides)
+{
+    rj_web_size window = rj_web_window(c->check->game);
+    json_int_t width = json_integer_value(json_array_get(sides, 0));
+    json_int_t height = json_integer_value(json_array_get(sides, 1));
+    if (width > window.width + MARGIN || height > window.height + MARGIN)
+        say(c, false,
+            "the page takes [%" JSON_INTEGER_FORMAT ", %" JSON_INTEGER_FORMAT "], and its `size` "
+            "of [%d, %d] cuts it off. Raise that if players need the rest",
+            width, height, window.width, window.height);
+}
+
 static void note_findings(checker *c, const trial *t, const rj_site *site)
 {
     const json_t *errors = rj_field(t->recording, "errors");
@@ -237,6 +253,8 @@ static void note_findings(checker *c, const trial *t, const rj_site *site)
     if (site->first_missing[0])
         say(c, false, "the game asked for \"%.300s\", which is not among its files",
             site->first_missing);
+    if (c->runs_played == 0)
+        note_overflow(c, rj_field(t->recording, "sides"));
 
     json_t *constant = json_object();
     for (size_t i = 0; i < json_array_size(names); i++)
