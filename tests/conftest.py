@@ -11,7 +11,8 @@ import harness
 
 ON_POSTGRES = os.environ.get("RUNJUDGE_TEST_DATABASE") == "postgres"
 # What no package can supply. A test asks the host itself, never the program under test.
-EXPECTED_SKIPS = ("this host lacks", "the recordings in ../shared/inputs are absent")
+EXPECTED_SKIPS = ("this host lacks", "the recordings in ../shared/inputs are absent",
+                  "a sanitizer's shadow memory")
 
 
 def pytest_collection_modifyitems(items):

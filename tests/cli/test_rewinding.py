@@ -1,18 +1,22 @@
 """A busy library's runs share a process that is rewound, and still find nothing of each other."""
 import json
 import platform
+import re
 
 import pytest
 
-from harness import host, runjudge
+from harness import PROGRAM, host, runjudge
 from harness.games import install_library
 
 BEHAVE, PRINT, ASK_THE_KERNEL, CRASH, STAY, ANSWER_TWICE, BLOCK_SIGNALS = range(7)
 FORKED, REWOUND, TAKEN_OVER = range(3)
 WARM_UP = [BEHAVE] * 16
 
-pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"),
-                                reason="this host lacks a processor on which hosts are rewound")
+pytestmark = [
+    pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"),
+                       reason="this host lacks a processor on which hosts are rewound"),
+    pytest.mark.skipif(bool(re.search(rb"__[at]san_init", PROGRAM.read_bytes())),
+                       reason="a sanitizer's shadow memory is too large to be rewound")]
 
 
 def play(tmp_path, seeds, *flags, without=""):
