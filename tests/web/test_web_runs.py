@@ -64,6 +64,23 @@ def test_a_true_run_is_accepted_and_a_false_one_is_not(site):
     assert [entry["value"] for entry in site.entries("tiles")] == [4]
 
 
+def test_a_game_never_waits_for_the_browser_to_render(games):
+    write(games, "patient", """var score = 0;
+        const dialog = document.body.appendChild(document.createElement("dialog"));
+        const canvas = document.querySelector("canvas"), offscreen = new OffscreenCanvas(2, 2);
+        canvas.getContext("2d"), offscreen.getContext("2d");
+        dialog.showModal();
+        dialog.onclose = async () => {
+          for (let i = 0; i < 20; i++) {
+            await new Promise((done) => canvas.toBlob(done));
+            await offscreen.convertToBlob();
+            score++;
+          }
+        };
+        setTimeout(() => (dialog.close(), dialog.close()), 50);""", timeout=5)
+    assert play("simulate", games, run("100:0"))["score"] == 20
+
+
 def test_sound_needs_no_device(games):
     write(games, "beeper", """var score = 0;
         const audio = new AudioContext(), beep = audio.createOscillator();

@@ -113,6 +113,8 @@ static rj_status start(rj_browser *browser, const rj_browser_options *options, r
         "--force-color-profile=srgb", "--disable-audio-output",
         "--autoplay-policy=no-user-gesture-required", "--disable-background-timer-throttling",
         "--disable-renderer-backgrounding",
+        /* Else `toBlob` waits for idle time after a frame, and with none that takes seconds. */
+        "--enable-blink-features=NoIdleEncodingForWebTests",
         /* These hold even under --unsafe-no-sandbox. */
         "--disable-background-networking", "--no-proxy-server",
         "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--log-level=3", NULL};

@@ -8,10 +8,12 @@ import {
   page,
   real,
   remove,
+  wrap,
 } from "../frame/patch.js";
 import { config, session, tellHost } from "../frame/session.js";
 import { tracePicture, traceText } from "../frame/trace.js";
 import { NAME_PREFIX } from "../protocol.js";
+import { watchShadows } from "./shadows.js";
 import { evaluateGlobally, queueTask } from "./timers.js";
 
 let knownAddress = location.href;
@@ -63,8 +65,23 @@ function refuseScriptAddresses() {
   remove(window, "trustedTypes"); // As in a browser that has none, a game makes no policy of its own.
 }
 
+/** A browser tells of a `<dialog>`'s closing when it next renders, which the server's never does. */
+function installDialogClosing() {
+  intercept(window, "close");
+  watchShadows((root) => intercept(root, "close"));
+  for (const name of ["close", "requestClose"])
+    wrap(page.HTMLDialogElement?.prototype, name, (close) => {
+      return function (...args) {
+        const wasOpen = this.open;
+        close.apply(this, args);
+        if (wasOpen && !this.open) queueTask(() => fire(this, "close"));
+      };
+    });
+}
+
 export function installNavigation() {
   refuseScriptAddresses();
+  installDialogClosing();
   define(window, {
     alert: (/** @type {unknown} */ message) => showDialog("alert", message),
     confirm: (/** @type {unknown} */ message) => (showDialog("confirm", message), true),
