@@ -1,5 +1,5 @@
 # Builds build/runjudge. Each file in mk/ adds the targets of one topic.
-VERSION := 1.0.0
+VERSION := 2.0.0
 BUILD ?= build
 PROGRAM := $(BUILD)/runjudge
 
