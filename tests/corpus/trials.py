@@ -18,6 +18,7 @@ SHORT_RUNS = 2
 # Bits of the default buttons.
 MAIN_KEYS, SPACE, ENTER, MOUSE = 10, 8, 9, 29
 # A game that crawls, yet stays within its `timeout`, would otherwise hold up the whole pass.
+# On a busy machine it gets longer in proportion.
 PATIENCE_S = 300
 EXIT_CODES_OF_A_VERDICT = (0, 1)
 
@@ -53,11 +54,12 @@ class Trials:
         self.frames = frames
 
     def run(self, *arguments):
+        patience = PATIENCE_S * max(1, os.getloadavg()[0] / os.cpu_count())
         try:
             done = subprocess.run([self.program, *map(str, arguments), "--json"], text=True,
-                                  capture_output=True, errors="replace", timeout=PATIENCE_S)
+                                  capture_output=True, errors="replace", timeout=patience)
         except subprocess.TimeoutExpired:
-            return [], f"it was stopped after {PATIENCE_S} s"
+            return [], f"it was stopped after {patience:.0f} s"
         # A missing browser, say, is no game's failure.
         if done.returncode not in EXIT_CODES_OF_A_VERDICT:
             sys.exit(f"runjudge {arguments[0]} exited with {done.returncode}: {done.stderr}")
