@@ -27,14 +27,14 @@ run:
 test:
 	@scripts/packages test
 	@$(MAKE) -j$(JOBS) all unit-programs golden $(NODE_MODULES)
-	@$(MAKE) $(SIDE_BY_SIDE) unit test-api test-browser test-sdk test-postgres test-web \
-		test-cluster test-cheats test-package
+	@$(MAKE) $(SIDE_BY_SIDE) unit test-api test-browser test-postgres test-web test-cluster \
+		test-cheats test-package
 
-# Whole games on Godot 4, Phaser, three.js and Emscripten, which are drawn in software.
+# Each SDK in its engine, and whole games on Godot 4, Phaser, three.js and Emscripten.
 test-engines:
 	@scripts/packages test
 	@$(MAKE) -j$(JOBS) all $(NODE_MODULES)
-	@$(MAKE) $(SIDE_BY_SIDE) test-godot test-web-engines
+	@$(MAKE) $(SIDE_BY_SIDE) test-sdk test-godot test-web-engines
 
 test-api: $(PROGRAM)
 	$(PYTEST) $(API_TESTS)
