@@ -88,10 +88,13 @@ def test_lander_in_a_terminal(engines, judge, env, tmp_path_factory):
 
 
 def test_rally_in_a_terminal(engines, judge, env, tmp_path_factory):
+    """Mono reports only the first of several keys that arrive together, so this one just serves.
+    The seed sends the ball past the bat after one return."""
+    judge.put_board("rally", game="rally", seed=SEED)
     folder = engines["csharp"].sample
-    in_terminal(["mono", "rally.exe", "batter"], folder, env, "batter",
-                keys=" p.....p" + "." * 25 + "q")
-    assert judge.entries("rally")[0]["score"] == 8
+    in_terminal(["mono", "rally.exe", "batter"], folder, env, "batter", keys=" ")
+    [entry] = judge.entries("rally")
+    assert (entry["score"], entry["outcome"]) == (8, "lost")
     in_terminal(["mono", "rally.exe", "--watch"], folder, env, "Score 0")
     link_in_terminal(["mono", "rally.exe"], folder, env, tmp_path_factory.mktemp("second"))
 
