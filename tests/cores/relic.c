@@ -114,7 +114,7 @@ void rj_core_init(void *state, uint64_t seed, uint32_t players, const int64_t *s
     if (seed == ASK_THE_KERNEL)
         getppid();
     if (seed == CRASH)
-        *(volatile int *)seed = 1;
+        *(volatile int *)seed = 1; /* NOLINT(performance-no-int-to-ptr): it is meant to crash */
     if (seed == BLOCK_SIGNALS && sigfillset(&all) == 0)
         sigprocmask(SIG_BLOCK, &all, NULL);
     if (rewound && (seed == STAY || seed == ANSWER_TWICE))
