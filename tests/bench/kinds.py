@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -156,7 +157,7 @@ def dodge(chance: random.Random) -> Items:
         taps = ((chance.randint(4, 20), held) for held in itertools.cycle("04"))
         items += lasting(still - 2, taps)
         items += [(2, "0"), (abs(rightwards), "2" if rightwards > 0 else "1")]
-    return items
+    return [(count, f"{held},0") for count, held in items]
 
 
 def wait_to_drop(chance: random.Random) -> Items:
@@ -228,7 +229,9 @@ def bare_rate(command: list[str], place: Path, replays: list[Replay], home: Path
         list(cores.map(lambda half: list(map(play, half)), (jobs[::2], jobs[1::2])))
         seconds = time.perf_counter() - began
     os.close(printed)
-    assert (home / "printed").read_text().count("RESULT {") == len(jobs)
+    results = re.findall(r"RESULT (\{.*\})", (home / "printed").read_text())
+    scores = [json.loads(result)["score"] for result in results]
+    assert scores == [replay["score"] for replay in replays], "it played otherwise than the server"
     return len(jobs) / seconds
 
 

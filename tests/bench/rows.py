@@ -108,7 +108,7 @@ def rank(lab: Lab) -> None:
     lab.report("pages a second", ours)
     lab.report("pages a second, among ten thousand", smaller)
     lab.report("Redis pairs of ZREVRANK and ZREVRANGE a second", theirs)
-    lab.report("ratio to Redis", ours / theirs, "x", least=0.8)
+    lab.report("ratio to Redis", ours / theirs, "x", least=1)
     lab.report("time, a million to ten thousand", smaller / ours, "x", most=2)
 
 
