@@ -99,15 +99,10 @@ def library_short(lab: Lab) -> None:
 
 def library_minute(lab: Lab) -> None:
     """One-minute runs of shmup built as a `library`, 32 connections"""
-    def bare_on_both_cores() -> float:
-        with ThreadPoolExecutor(2) as cores:
-            loops = [cores.submit(lab.micro, "step", "vector", MINUTE, lab.size(200))
-                     for _ in range(2)]
-            return sum(loop.result()["rate"] for loop in loops) / MINUTE
-
     game, lines = shmup_library(lab), lab.uploads(MINUTE, lab.size(2000))
     costs: list[float] = []
-    bare, served = lab.in_turn(bare_on_both_cores, lambda: library_rate(lab, game, lines, costs))
+    bare, served = lab.in_turn(lambda: lab.bare_minutes(200),
+                               lambda: library_rate(lab, game, lines, costs))
     lab.report("runs a second", served)
     lab.report("processor time for each, in all processes", statistics.median(costs), " ms")
     lab.report("runs a second, bare loop on both cores", bare)

@@ -65,6 +65,13 @@ class Lab:
     def micro(*arguments: object) -> dict[str, Any]:
         return json.loads(output(TOOLS / "micro", *arguments))
 
+    def bare_minutes(self, repeats: int) -> float:
+        """One-minute runs a second, by the bare loop on both cores."""
+        with ThreadPoolExecutor(2) as cores:
+            loops = [cores.submit(self.micro, "step", "vector", MINUTE, self.size(repeats))
+                     for _ in range(2)]
+            return sum(loop.result()["rate"] for loop in loops) / MINUTE
+
     def load(self, server: Server, lines: list[str], connections: int) -> float:
         """Requests a second. Every upload must be a new run that is verified and on disk."""
         status = 201 if " " in lines[0] else 200

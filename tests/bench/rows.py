@@ -50,14 +50,9 @@ def long(lab: Lab) -> None:
 
 def minute(lab: Lab) -> None:
     """One-minute runs, verified and on disk, 32 connections"""
-    def bare_on_both_cores() -> float:
-        with ThreadPoolExecutor(2) as cores:
-            loops = [cores.submit(lab.micro, "step", "vector", MINUTE, lab.size(400))
-                     for _ in range(2)]
-            return sum(loop.result()["rate"] for loop in loops) / MINUTE
-
     lines = lab.uploads(MINUTE, lab.size(4000))
-    bare, served = lab.in_turn(bare_on_both_cores, lambda: lab.upload_rate(lines, CONNECTIONS))
+    bare, served = lab.in_turn(lambda: lab.bare_minutes(400),
+                               lambda: lab.upload_rate(lines, CONNECTIONS))
     lab.report("runs a second", served, least=1000)
     lab.report("runs a second, bare loop on both cores", bare)
     lab.report("ratio to the bare loop", served / bare, "x")
