@@ -81,6 +81,35 @@ def test_a_game_never_waits_for_the_browser_to_render(games):
     assert play("simulate", games, run("100:0"))["score"] == 20
 
 
+def test_what_opens_and_closes_tells_of_it_on_the_games_clock(games):
+    write(games, "opener", """var score = 0, heard = [];
+        document.body.insertAdjacentHTML("beforeend", `<details></details><p popover></p>
+          <dialog><form method=dialog><button value=yes></button></form></dialog>
+          <form id=away><button></button></form><div></div>`);
+        const $ = (selector) => document.querySelector(selector), dialog = $("dialog");
+        const shadow = $("div").attachShadow({ mode: "closed" });
+        shadow.innerHTML = "<form><button></button></form>";
+        const note = (text) => heard.push(`${text} ${Math.round(performance.now()) - 100}`);
+        $("details").ontoggle = $("p").ontoggle = (event) => note(event.newState);
+        dialog.onclose = () => note(dialog.returnValue);
+        [() => $("details").open = true,
+         () => ($("p").showPopover(), $("p").hidePopover(), $("p").showPopover()),
+         () => (dialog.showModal(), $("dialog button").click()),
+         () => (dialog.show(), (dialog.onsubmit = () => false), $("dialog button").click()),
+         () => ((dialog.onsubmit = () => dialog.close("no")), $("dialog button").click()),
+         () => ($("#away button").click(), shadow.querySelector("button").click()),
+         () => score = +(heard == "open 0,open 100,closed 200,yes 200,no 400"),
+        ].forEach((act, i) => setTimeout(act, i * 100));""")
+    played = play("simulate", games, run("60:0"))
+    assert (played["score"], played["frames"]) == (1, 60)
+
+
+def test_a_game_may_log_without_end(games):
+    write(games, "talker", """var score = 0;
+        for (; score < 20_000_000; score++) console.log("step", score);""", timeout=5)
+    assert play("simulate", games, run("1:0"))["score"] == 20_000_000
+
+
 def test_sound_needs_no_device(games):
     write(games, "beeper", """var score = 0;
         const audio = new AudioContext(), beep = audio.createOscillator();

@@ -1,4 +1,4 @@
-// Dialogs, history, links and reloads. A game that leaves its page ends its run on that frame.
+// History, links and reloads. A game that leaves its page ends its run on that frame.
 import {
   define,
   defineGetter,
@@ -8,12 +8,9 @@ import {
   page,
   real,
   remove,
-  wrap,
 } from "../frame/patch.js";
-import { config, session, tellHost } from "../frame/session.js";
-import { tracePicture, traceText } from "../frame/trace.js";
+import { session } from "../frame/session.js";
 import { NAME_PREFIX } from "../protocol.js";
-import { watchShadows } from "./shadows.js";
 import { evaluateGlobally, queueTask } from "./timers.js";
 
 let knownAddress = location.href;
@@ -24,16 +21,6 @@ export function noticeHashChange() {
   const oldURL = knownAddress;
   knownAddress = location.href;
   fire(window, new HashChangeEvent("hashchange", { oldURL, newURL: knownAddress }));
-}
-
-/** @param {string} name @param {unknown} message */
-function showDialog(name, message) {
-  const text = String(message ?? "");
-  if (config.trace) {
-    tracePicture(name, [text]);
-    traceText(text);
-  }
-  if (!session.hurrying) tellHost("notice", { text: text.slice(0, 500) });
 }
 
 /** Following a link out of the page would end the run by a slip of the mouse. @param {MouseEvent} event */
@@ -65,32 +52,9 @@ function refuseScriptAddresses() {
   remove(window, "trustedTypes"); // As in a browser that has none, a game makes no policy of its own.
 }
 
-/** A browser tells of a `<dialog>`'s closing when it next renders, which the server's never does. */
-function installDialogClosing() {
-  intercept(window, "close");
-  watchShadows((root) => intercept(root, "close"));
-  for (const name of ["close", "requestClose"])
-    wrap(page.HTMLDialogElement?.prototype, name, (close) => {
-      return function (...args) {
-        const wasOpen = this.open;
-        close.apply(this, args);
-        if (wasOpen && !this.open) queueTask(() => fire(this, "close"));
-      };
-    });
-}
-
 export function installNavigation() {
   refuseScriptAddresses();
-  installDialogClosing();
-  define(window, {
-    alert: (/** @type {unknown} */ message) => showDialog("alert", message),
-    confirm: (/** @type {unknown} */ message) => (showDialog("confirm", message), true),
-    prompt: (/** @type {unknown} */ message, answer = "") => (
-      showDialog("prompt", message),
-      String(answer)
-    ),
-    ...{ open: () => null, close: ignore, print: ignore, stop: ignore },
-  });
+  define(window, { open: () => null, close: ignore, print: ignore, stop: ignore });
   remove(window, "navigation");
   /** @type {unknown} */
   let state = null;
@@ -111,5 +75,4 @@ export function installNavigation() {
     real.setTimeout(real.stop); // The last picture stays, and the host can still ask for the result.
   });
   real.addEventListener.call(window, "click", /** @type {any} */ (holdLink), true);
-  real.addEventListener.call(window, "submit", (event) => event.preventDefault(), true);
 }

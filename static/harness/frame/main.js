@@ -6,8 +6,10 @@ import { installAudio } from "../doors/audio.js";
 import { installCalendar } from "../doors/calendar.js";
 import { installChance } from "../doors/chance.js";
 import { installClock } from "../doors/clock.js";
+import { installConsole } from "../doors/console.js";
 import { installDatabase } from "../doors/database.js";
 import { installDevice } from "../doors/device.js";
+import { installDialogs } from "../doors/dialogs.js";
 import { installDrawing } from "../doors/drawing.js";
 import { installElements } from "../doors/elements.js";
 import { installFocus } from "../doors/focus.js";
@@ -40,10 +42,10 @@ import { prepareRun } from "./run.js";
 import { awaitRun, config, tellHost } from "./session.js";
 
 const DOORS = [
-  ...[installClock, installTimers, installMath, installSort, installShadows],
+  ...[installClock, installTimers, installMath, installSort, installShadows, installConsole],
   ...[installLoading, installElements, installNetwork, installMessages, installWorkers],
   ...[installRecorder, installPointer, installPointerLock, installFocus, installGamepad],
-  ...[installDevice, installStorage, installDatabase, installNavigation],
+  ...[installDevice, installStorage, installDatabase, installNavigation, installDialogs],
   ...[installStyles, installLayout, installAnimations, installObservers],
   ...[installAudio, installMedia, installText, installDrawing, installWebgl],
 ];
