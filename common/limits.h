@@ -89,6 +89,8 @@
 #define RJ_MAX_CORE_DESCRIPTORS 1024    /* open in each of them */
 #define RJ_MAX_SCRATCH (256 << 20)      /* bytes in a core's scratch folder, beside its job file */
 #define RJ_MAX_SCRATCH_FILES 8192       /* files there: a clip's frames and an engine's caches */
+#define RJ_MAX_WORKSPACE (32ULL << 30) /* on disk: an import can be many times its game's size */
+#define RJ_MAX_WORKSPACE_FILES 1000000 /* an import makes up to five for each file of a game */
 #define RJ_MAX_HIDDEN 4                 /* paths kept from cores: data, settings and keys */
 #define RJ_MAX_SPARE_WORKERS 4          /* for other games while slow runs hold every worker */
 #define RJ_MAX_HOSTS 4                  /* libraries that one worker keeps loaded */
@@ -112,6 +114,7 @@
 #define RJ_MAX_GODOT_EXPRESSION 4096    /* bytes in `score` or another: it runs after each tick */
 #define RJ_MAX_GODOT_TEXT (16 << 20)    /* bytes in a project.godot, script or scene that is read */
 #define RJ_MAX_GODOT_IMPORT_MS 900000   /* of processor time: compressing textures is slow */
+#define RJ_GODOT_IMPORT_MS_PER_MIB 5000 /* and this much more, by the size of the project */
 #define RJ_MAX_GODOT_IMPORTS 64         /* imported versions that are kept: those used last */
 #define RJ_MAX_GODOT_PICTURE_MS 2000    /* of processor time for each: 3D is drawn in software */
 #define RJ_GODOT_TOOLS_MIB 2048 /* beside `memory`: for the editor, or a display and an encoder */

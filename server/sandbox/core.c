@@ -96,12 +96,13 @@ static bool drop_privileges(const rj_inside *inside, rj_error *error)
 {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    rlim_t largest_file = inside->plan.workspace[0] ? RJ_MAX_WORKSPACE : RJ_MAX_SCRATCH;
     /* With no new privileges, exec does not give root its capabilities back. */
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         (rj_inside_has(inside, RJ_GUARD_CAPABILITIES) && syscall(SYS_capset, &header, none) != 0))
         return rj_plan_fail(error, "giving up privileges");
     if (!lower_limit(RLIMIT_CORE, 0) || !lower_limit(RLIMIT_NOFILE, RJ_MAX_CORE_DESCRIPTORS) ||
-        (rj_inside_has(inside, RJ_GUARD_LIMITS) && !lower_limit(RLIMIT_FSIZE, RJ_MAX_SCRATCH)))
+        (rj_inside_has(inside, RJ_GUARD_LIMITS) && !lower_limit(RLIMIT_FSIZE, largest_file)))
         return rj_plan_fail(error, "setting limits");
     return true;
 }

@@ -123,6 +123,8 @@ bool rj_landlock_confine(const rj_plan *plan, const rj_view *view, int program, 
         return false;
     allow_file(&rules, program, READ);
     allow(&rules, plan->scratch, ANYTHING);
+    if (plan->workspace[0])
+        allow(&rules, rj_plan_workspace(plan), ANYTHING);
     if (plan->head.lists_dev)
         allow(&rules, "/dev", READ_DIR);
     for (const char *const *device = rj_view_devices; *device; device++)

@@ -1,5 +1,5 @@
 /* Builds the root that a core sees: the view, read-only, at its usual paths; its own /proc and a
- * few devices; and one small tmpfs behind its home, /tmp and /dev/shm.
+ * few devices; one small tmpfs behind its home, /tmp and /dev/shm; and any workspace.
  *
  * The work is done on a stage, with the old root at /old and the new one at /new, so that no path
  * of the host, /tmp included, is covered while it is still needed. */
@@ -113,6 +113,12 @@ static bool add_scratch(bool bounded, rj_error *error)
     return done;
 }
 
+static bool add_workspace(const rj_view *view, rj_error *error)
+{
+    return !view->workspace[0] ||
+           bind_at(under("/old", view->workspace).text, RJ_PRIVATE_WORKSPACE, true, error);
+}
+
 static bool add_system(rj_error *error)
 {
     static const char *const links[][2] = {{"/proc/self/fd", "/new/dev/fd"},
@@ -207,8 +213,8 @@ static bool pin_folders(const char *place, rj_error *error)
 
 bool rj_mounts_enter(const rj_view *view, bool bounded, rj_error *error)
 {
-    if (!enter_stage(error) || !add_scratch(bounded, error) || !add_system(error) ||
-        !add_view(view, error))
+    if (!enter_stage(error) || !add_scratch(bounded, error) || !add_workspace(view, error) ||
+        !add_system(error) || !add_view(view, error))
         return false;
     if (chdir("/new") != 0 || syscall(SYS_pivot_root, ".", ".") != 0 ||
         umount2(".", MNT_DETACH) != 0 || chdir("/") != 0)

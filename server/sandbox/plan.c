@@ -21,6 +21,11 @@ bool rj_plan_fail(rj_error *error, const char *format, ...)
     return false;
 }
 
+const char *rj_plan_workspace(const rj_plan *plan)
+{
+    return plan->head.guards & RJ_GUARD_NAMESPACES ? RJ_PRIVATE_WORKSPACE : plan->workspace;
+}
+
 static void add_texts(rj_buffer *out, const char *const *texts, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -30,8 +35,10 @@ static void add_texts(rj_buffer *out, const char *const *texts, uint32_t count)
 void rj_plan_write(const rj_plan *plan, rj_buffer *out)
 {
     rj_buffer_add(out, &plan->head, sizeof plan->head);
-    add_texts(out, (const char *[]){plan->scratch, plan->folder, plan->replay_name, plan->faketime},
-              4);
+    add_texts(out,
+              (const char *[]){plan->scratch, plan->folder, plan->replay_name, plan->faketime,
+                               plan->workspace},
+              5);
     add_texts(out, plan->command, plan->head.command_count);
     add_texts(out, plan->read, plan->head.read_count);
     add_texts(out, plan->hidden, plan->head.hidden_count);
@@ -57,6 +64,7 @@ void rj_plan_read(const void *written, rj_plan *plan)
     take_texts(&next, &plan->folder, 1);
     take_texts(&next, &plan->replay_name, 1);
     take_texts(&next, &plan->faketime, 1);
+    take_texts(&next, &plan->workspace, 1);
     take_texts(&next, plan->command, plan->head.command_count);
     take_texts(&next, plan->read, plan->head.read_count);
     take_texts(&next, plan->hidden, plan->head.hidden_count);

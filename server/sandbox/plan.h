@@ -27,13 +27,13 @@ enum {
 
 #define RJ_PROGRAM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games"
 #define RJ_PRIVATE_HOME "/scratch" /* the scratch folder, where there are namespaces */
+#define RJ_PRIVATE_WORKSPACE "/scratch-on-disk"
 #define RJ_JOB_FILE "job.json"
 #define RJ_CLIP_FOLDER "clip"
 
 /* It is sent as this head and then NUL-ended text: the scratch folder, the game's folder or
- * "", the replay file's name or "", libfaketime's path or "", and the three lists. With no command
- * the sandbox is only tried.
- */
+ * "", the replay file's name or "", libfaketime's path or "", the workspace or "", and the three
+ * lists. With no command the sandbox is only tried. */
 typedef struct {
     int64_t clock_shift; /* seconds that the core's clock is ahead, by way of `faketime` */
     uint32_t guards;
@@ -52,12 +52,17 @@ typedef struct {
     rj_plan_head head;
     const char *scratch, *folder;
     const char *faketime;
+    /* A folder on disk, free of links, in which the core may write too. It is for work that is too
+     * large for memory. The caller makes it, measures it and removes it. */
+    const char *workspace;
     const char *replay_name; /* in the scratch folder */
     const char *command[RJ_MAX_COMMAND_WORDS + 1];
     const char *read[RJ_MAX_COMMAND_WORDS];
     const char *hidden[RJ_MAX_HIDDEN];
 } rj_plan;
 
+/* The workspace's path as the core will see it. */
+const char *rj_plan_workspace(const rj_plan *plan);
 void rj_plan_write(const rj_plan *plan, rj_buffer *out);
 /* `plan` is left pointing into `written`. */
 void rj_plan_read(const void *written, rj_plan *plan);
@@ -102,6 +107,7 @@ typedef struct {
     rj_buffer readable; /* free of links, and none inside another unless a hidden one is between */
     rj_buffer hidden;   /* free of links */
     rj_buffer links;    /* pairs: a path that leads through a link, and where it ends */
+    const char *workspace; /* the plan's */
 } rj_view;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `path` is the name that it declares

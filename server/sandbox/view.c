@@ -74,6 +74,7 @@ static void add_pattern(rj_view *view, const char *pattern)
 bool rj_view_make(const rj_plan *plan, rj_view *view, rj_error *error)
 {
     char real[PATH_MAX];
+    view->workspace = plan->workspace;
     for (uint32_t i = 0; i < plan->head.hidden_count; i++)
         if (realpath(plan->hidden[i], real))
             add_text(&view->hidden, real);

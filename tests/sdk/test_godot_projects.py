@@ -186,6 +186,29 @@ def test_a_missing_add_on_or_engine_is_explained(project, runjudge, tmp_path):
     assert "game init --add-on" in runjudge("game", "check", project, status=1).stderr
 
 
+def test_a_project_may_be_larger_than_the_scratch_folder(project, runjudge, tmp_path):
+    runjudge("game", "init", project, "--score", "ticks")
+    with open(project / "world.bin", "wb") as world:
+        world.seek(260 << 20)
+        world.write(bytes([77]))
+    (project / "rooms").mkdir()
+    for number in range(8200):
+        (project / f"rooms/{number}.bin").touch()
+    (project / "main.gd").write_text("""extends Node
+var ticks := 0
+func _ready():
+    var world := FileAccess.open("res://world.bin", FileAccess.READ)
+    world.seek_end(-1)
+    ticks = world.get_8() + DirAccess.get_files_at("res://rooms").size()
+""")
+    played = runjudge("simulate", "--games", project, "--godot", GODOT, "-", env=home_in(tmp_path),
+                      input={"seed": 1, "encoding": "rle", "inputs": "2:0,0,0,0,0"})
+    assert played.json["score"] == 77 + 8200
+    (pack,) = tmp_path.glob("**/godot-*/*")
+    assert pack.name == "game.pck"
+    pack.unlink()
+
+
 @pytest.mark.parametrize("section, result", [
     # It is true on the title screen too, and an autoload starts as it was before the first tick.
     ({"score": "Global.points", "over": "ticks < 3 or ticks > 6"}, ("lost", 14, 7)),

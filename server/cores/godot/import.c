@@ -9,28 +9,32 @@
 
 #include <assert.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <glob.h>
 #include <poll.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define DRAFT RJ_GODOT_PACK ".new"
+#define WORKSPACE "work"
 
 enum {
     NAME_BYTES = 16,
     LOCK_RETRY_MS = 100,
-    NOT_GODOT_4 = 64, /* the exit status of the script below */
+    MEASURE_MS = 1000,
+    MEASURE_SHARE = 20, /* it waits this many times as long as measuring the workspace took */
+    NOT_GODOT_4 = 64,   /* the exit status of the script below */
 };
 
-/* $0 is Godot and $1 the game's folder. The job file is import.gd. */
+/* $0 is Godot, $1 the game's folder and $2 the workspace. The job file is import.gd. */
 static const char start_script[] =
     "case $(\"$0\" --headless --version) in 4.*) ;; *) exit 64 ;; esac; "
-    "cd && mv " RJ_JOB_FILE " import.gd && : >project.godot && "
+    "cd \"$2\" && cat ~/" RJ_JOB_FILE " >import.gd && : >project.godot && "
+    "export HOME=\"$2\" TMPDIR=\"$2\" && "
     "exec \"$0\" --headless --script import.gd -- \"$0\" \"$1\"";
 
 static rj_status cache_trouble(const char *folder, rj_error *error)
@@ -84,31 +88,67 @@ static void trim_cache(const char *folder)
     globfree(&found);
 }
 
-/* The sandbox wrote it, so it is taken only if it is a plain file. */
-static rj_status keep_pack(int scratch, int place, const char *folder, rj_error *error)
+/* The sandbox wrote it, so it is taken only if it is a plain file, and once the sandbox is gone. */
+static rj_status keep_pack(int place, const char *folder, rj_error *error)
 {
+    static const char made[] = WORKSPACE "/" RJ_GODOT_PACK;
     struct stat info;
-    int to = -1;
-    int from = openat(scratch, RJ_GODOT_PACK, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int pack = openat(place, made, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     rj_status status = RJ_OK;
-    if (from < 0 || fstat(from, &info) != 0 || !S_ISREG(info.st_mode)) {
+    if (pack < 0 || fstat(pack, &info) != 0 || !S_ISREG(info.st_mode))
         status = rj_fail(error, RJ_VERIFIER_FAILED, "Godot made no pack");
-        goto cleanup;
-    }
-    to = openat(place, DRAFT, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    bool done = to >= 0;
-    for (off_t at = 0; done && at < info.st_size;)
-        done = sendfile(to, from, &at, (size_t)(info.st_size - at)) > 0;
-    if (!done || fsync(to) != 0 || renameat(place, DRAFT, place, RJ_GODOT_PACK) != 0)
+    else if (fchmod(pack, 0600) != 0 || fsync(pack) != 0 ||
+             renameat(place, made, place, RJ_GODOT_PACK) != 0)
         status = cache_trouble(folder, error);
-
-cleanup:
-    rj_close(&from);
-    rj_close(&to);
+    rj_close(&pack);
     return status;
 }
 
-static rj_status run_import(rj_play *importing, const char *program)
+static rj_scratch_usage measure(const char *folder)
+{
+    rj_scratch_usage usage = {0};
+    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    for (const FTSENT *entry;
+         tree && usage.files <= RJ_MAX_WORKSPACE_FILES && (entry = fts_read(tree));) {
+        usage.files += entry->fts_info != FTS_DP;
+        usage.bytes += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
+    }
+    if (tree)
+        fts_close(tree);
+    return usage;
+}
+
+/* The database may be on the same disk. A lack of room there is not the game's failure. */
+static rj_status check_room(const char *workspace, rj_error *error)
+{
+    struct statvfs disk;
+    rj_scratch_usage usage = measure(workspace);
+    if (usage.bytes > RJ_MAX_WORKSPACE || usage.files > RJ_MAX_WORKSPACE_FILES)
+        return rj_fail(error, RJ_VERIFIER_FAILED, "it wrote more than %llu GiB or %d files",
+                       RJ_MAX_WORKSPACE >> 30, RJ_MAX_WORKSPACE_FILES);
+    if (statvfs(workspace, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < RJ_MAX_SCRATCH)
+        return rj_fail(error, RJ_GAME_UNAVAILABLE, "the disk of %.400s has less than %d MiB free",
+                       workspace, RJ_MAX_SCRATCH >> 20);
+    return RJ_OK;
+}
+
+static rj_status await_import(rj_watch *watch, const char *workspace, int *wait_status,
+                              rj_error *error)
+{
+    rj_status status = RJ_OK;
+    for (int64_t took = 0; status == RJ_OK && rj_sandbox_is_sound(watch->sandbox);) {
+        status = rj_watch_settle(watch, watch->sandbox->control, INT64_MAX,
+                                 MEASURE_MS + MEASURE_SHARE * took, error);
+        int64_t began = rj_clock_ticks();
+        if (status == RJ_OK)
+            status = check_room(workspace, error);
+        took = rj_clock_ticks() - began;
+    }
+    return status == RJ_OK ? rj_sandbox_finish(watch, wait_status, error) : status;
+}
+
+static rj_status run_import(rj_play *importing, const char *program, const char *workspace)
 {
     const rj_embedded *script = rj_embedded_find("server/cores/godot/import.gd");
     const char *source = importing->job->game->folder;
@@ -118,7 +158,9 @@ static rj_status run_import(rj_play *importing, const char *program)
     assert(script);
     rj_sandbox_name_scratch(importing->guards, &scratch);
     rj_plan plan = rj_godot_plan(importing, program, source, &paths);
-    const char *const command[] = {"sh", "-c", start_script, program, source};
+    plan.workspace = workspace;
+    const char *const command[] = {"sh",    "-c",   start_script,
+                                   program, source, rj_plan_workspace(&plan)};
     memcpy(plan.command, command, sizeof command);
     plan.head.command_count = RJ_COUNT(command);
     plan.head.lists_dev = true; /* the editor looks for cameras, and crashes if it cannot */
@@ -128,7 +170,7 @@ static rj_status run_import(rj_play *importing, const char *program)
                            ? rj_sandbox_start(&importing->watch, &plan, input, error)
                            : rj_fail_memory(error);
     if (status == RJ_OK)
-        status = rj_sandbox_finish(&importing->watch, &wait_status, error);
+        status = await_import(&importing->watch, workspace, &wait_status, error);
     rj_buffer_free(&paths);
     rj_close(&input);
     rj_buffer_free(&scratch);
@@ -138,25 +180,37 @@ static rj_status run_import(rj_play *importing, const char *program)
     return status == RJ_OK && wait_status != 0 ? rj_process_blame(wait_status, error) : status;
 }
 
+static uint32_t time_allowed(const rj_game *game)
+{
+    uint64_t bytes = measure(game->folder).bytes;
+    uint64_t mib = (bytes < RJ_MAX_WORKSPACE ? bytes : RJ_MAX_WORKSPACE) >> 20;
+    return RJ_MAX_GODOT_IMPORT_MS + (uint32_t)mib * RJ_GODOT_IMPORT_MS_PER_MIB;
+}
+
 /* It has bounds of its own, and none of the job's false clock or second round. */
 static rj_status make_pack(rj_play *play, const char *program, int place, const char *folder)
 {
     const rj_game *game = play->job->game;
+    char workspace[PATH_MAX + sizeof WORKSPACE];
     rj_sandbox sandbox = {0};
     rj_job plain = {.game = game};
     rj_play importing = {.job = &plain,
                          .guards = play->guards,
                          .watch = {.cancel = play->watch.cancel,
-                                   .timeout_ms = RJ_MAX_GODOT_IMPORT_MS,
+                                   .timeout_ms = time_allowed(game),
                                    .memory_mib = game->memory_mib + RJ_GODOT_TOOLS_MIB,
                                    .output_limit = RJ_MAX_CORE_OUTPUT,
                                    .started = rj_clock_ticks(),
                                    .sandbox = &sandbox}};
     rj_log(RJ_LOG_INFO, "importing %s %s into Godot", game->spec.id, game->spec.version);
-    rj_status status = run_import(&importing, program);
-    if (status == RJ_OK)
-        status = keep_pack(sandbox.scratch, place, folder, &plain.error);
+    snprintf(workspace, sizeof workspace, "%s/" WORKSPACE, folder);
+    rj_scratch_remove(workspace); /* a server that was killed has left its own */
+    rj_status status = mkdir(workspace, 0700) == 0 ? run_import(&importing, program, workspace)
+                                                   : cache_trouble(folder, &plain.error);
     rj_sandbox_close(&sandbox);
+    if (status == RJ_OK)
+        status = keep_pack(place, folder, &plain.error);
+    rj_scratch_remove(workspace);
     if (status == RJ_OK) {
         rj_buffer_free(&importing.watch.tail);
         trim_cache(folder);

@@ -1,6 +1,6 @@
 extends SceneTree
 ## Run in the sandbox, with Godot's path and a project's folder as its arguments. It imports a copy
-## of the project in the scratch folder, and leaves all that the game needs there as game.pck.
+## of the project in HOME, and leaves all that the game needs there as game.pck.
 
 # Larger files are linked instead, to save room. The editor rewrites only small ones.
 const LARGEST_COPIED := 1 << 16
@@ -27,7 +27,7 @@ func _init() -> void:
 
 func _expect(error: Error, what: String) -> void:
 	if error != OK and not _problem:
-		_problem = "%s: %s. The scratch folder may be too small." % [what, error_string(error)]
+		_problem = "%s: %s. The disk may be full." % [what, error_string(error)]
 
 
 func _mirror(from: String, to: String) -> void:
