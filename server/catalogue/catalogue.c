@@ -14,6 +14,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#define RELOADED "games_reloaded" /* in the audit log, which is how other nodes hear of it */
+
 enum {
     WATCH_MS = 1000,
     WATCH_SHARE = 50, /* the watcher rests this many times as long as it looks at files */
@@ -125,11 +127,25 @@ static void set_other_files(rj_version *version, bool other)
     rj_version_set_trouble(version, RJ_TROUBLE_OTHER_FILES, other ? cause.detail : NULL);
 }
 
+static void keep_number(const rj_event *event, void *number)
+{
+    *(int64_t *)number = event->number;
+}
+
+static rj_status find_last_reload(rj_db *db, void *number, rj_error *error)
+{
+    (void)error;
+    rj_store_each_event(db, &(rj_event_filter){.action = RELOADED, .limit = 1}, keep_number,
+                        number);
+    return RJ_OK;
+}
+
 typedef struct {
     rj_games *games;
     rj_tie how;
-    bool accept_changes;
+    bool accept_changes, tells_nodes;
     const char *actor;
+    int64_t earlier_reload, own_reload; /* events, if it tells the nodes */
     const rj_game *list[RJ_MAX_GAMES];
     bool tied[RJ_MAX_GAMES];
     size_t count;
@@ -148,37 +164,71 @@ static rj_status store_adoption(rj_db *db, void *context, rj_error *error)
             (work->tied[i] = rj_store_tie_digest(db, &key, game->digest, RJ_TIE_ANYWAY)))
             rj_catalogue_add_event(db, work->actor, "changes_accepted", game);
     }
+    if (work->tells_nodes) {
+        find_last_reload(db, &work->earlier_reload, error);
+        rj_store_add_event(
+            db, &(rj_event){.at = rj_clock_now(), .actor = work->actor, .action = RELOADED});
+        find_last_reload(db, &work->own_reload, error);
+    }
     return rj_boards_make_from_manifests(db, work->games, NULL, rj_clock_now(), error);
 }
 
-/* Ties the versions of `games`, makes their new boards, and marks those with other files. */
-static rj_status adopt(rj_catalogue *catalogue, rj_games *games, rj_tie how, bool accept_changes,
-                       const char *actor, rj_error *error)
+/* Ties the versions of its games, makes their new boards, and marks those with other files. */
+static rj_status adopt(rj_catalogue *catalogue, adoption *work, rj_error *error)
 {
-    adoption work = {.games = games, .how = how, .accept_changes = accept_changes, .actor = actor};
-    work.count = rj_games_list(games, work.list);
-    rj_status status = rj_store_write(catalogue->parts.store, store_adoption, &work, error);
+    work->count = rj_games_list(work->games, work->list);
+    rj_status status = rj_store_write(catalogue->parts.store, store_adoption, work, error);
     if (status == RJ_OK)
         rj_levels_finish(catalogue->parts.store, catalogue->parts.games);
-    for (size_t i = 0; status == RJ_OK && i < work.count; i++)
-        if (rj_version_of(work.list[i])->source == RJ_SOURCE_FOLDER)
-            set_other_files(rj_version_of(work.list[i]), !work.tied[i]);
+    for (size_t i = 0; status == RJ_OK && i < work->count; i++)
+        if (rj_version_of(work->list[i])->source == RJ_SOURCE_FOLDER)
+            set_other_files(rj_version_of(work->list[i]), !work->tied[i]);
     return status;
+}
+
+static rj_status read_folder_again(rj_catalogue *catalogue, adoption *work, rj_error *error)
+{
+    rj_status status = rj_games_stage(catalogue->parts.games, true, &work->games, error);
+    if (status == RJ_OK)
+        status = rj_catalogue_check(work->games, error);
+    if (status == RJ_OK)
+        status = adopt(catalogue, work, error);
+    return rj_catalogue_commit(catalogue, work->games, status);
 }
 
 rj_status rj_catalogue_reload(rj_catalogue *catalogue, bool accept_changes, const char *actor,
                               rj_error *error)
 {
-    rj_games *staged = NULL;
+    adoption work = {.how = RJ_TIE_IF_UNUSED,
+                     .accept_changes = accept_changes,
+                     .tells_nodes = true,
+                     .actor = actor};
     pthread_mutex_lock(&catalogue->changing);
-    rj_status status = rj_games_stage(catalogue->parts.games, true, &staged, error);
-    if (status == RJ_OK)
-        status = rj_catalogue_check(staged, error);
-    if (status == RJ_OK)
-        status = adopt(catalogue, staged, RJ_TIE_IF_UNUSED, accept_changes, actor, error);
-    status = rj_catalogue_commit(catalogue, staged, status);
+    rj_status status = read_folder_again(catalogue, &work, error);
+    if (status == RJ_OK && work.earlier_reload == catalogue->reloaded)
+        catalogue->reloaded = work.own_reload;
     pthread_mutex_unlock(&catalogue->changing);
     return status;
+}
+
+/* The node that was asked has said which files count, so this one takes no version away from it. */
+static void follow_reloads(rj_catalogue *catalogue)
+{
+    int64_t last = 0;
+    rj_error error;
+    if (!rj_store_shared(catalogue->parts.store) ||
+        rj_store_read(catalogue->parts.store, find_last_reload, &last, &error) != RJ_OK ||
+        last == catalogue->reloaded)
+        return;
+    rj_status status = read_folder_again(catalogue, &(adoption){.how = RJ_TIE_IF_NEW}, &error);
+    if (status == RJ_STORAGE_UNAVAILABLE)
+        return;
+    catalogue->reloaded = last;
+    if (status == RJ_OK)
+        rj_log(RJ_LOG_INFO, "reloaded the games, as another node did");
+    else
+        rj_log(RJ_LOG_ERROR, "another node reloaded its games, but this one cannot: %s",
+               error.detail);
 }
 
 /* Loads a folder again, and takes it if it now holds the files that the version is tied to. */
@@ -306,6 +356,7 @@ static void watch(void *context)
         catch_up(catalogue);
         look_due = look_at_files(catalogue, look_due);
         pthread_mutex_lock(&catalogue->changing);
+        follow_reloads(catalogue);
         compare_digests(catalogue);
         report_troubles(catalogue);
         pthread_mutex_unlock(&catalogue->changing);
@@ -322,12 +373,16 @@ static rj_status take_up_games(rj_catalogue *catalogue, rj_error *error)
 {
     const rj_catalogue_parts *parts = &catalogue->parts;
     /* A node that joins with other files must not take a version away from the rest. */
-    rj_tie how = rj_store_shared(parts->store) ? RJ_TIE_IF_NEW : RJ_TIE_IF_UNUSED;
+    adoption work = {.games = parts->games,
+                     .how = rj_store_shared(parts->store) ? RJ_TIE_IF_NEW : RJ_TIE_IF_UNUSED,
+                     .accept_changes = parts->settings->accept_changes,
+                     .actor = RJ_ADMIN_ACTOR};
     pthread_mutex_lock(&catalogue->changing);
     rj_status status = rj_published_follow(catalogue, error);
     if (status == RJ_OK)
-        status = adopt(catalogue, parts->games, how, parts->settings->accept_changes,
-                       RJ_ADMIN_ACTOR, error);
+        status = rj_store_read(parts->store, find_last_reload, &catalogue->reloaded, error);
+    if (status == RJ_OK)
+        status = adopt(catalogue, &work, error);
     pthread_mutex_unlock(&catalogue->changing);
     if (status != RJ_OK)
         return status;

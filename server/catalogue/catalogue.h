@@ -31,7 +31,8 @@ void rj_catalogue_stop(rj_catalogue *catalogue);
 void rj_catalogue_close(rj_catalogue *catalogue);
 
 /* Reads --games again. After an error the games are as they were. A version whose files have
- * changed since it had runs gets RJ_TROUBLE_OTHER_FILES, unless the changes are accepted. */
+ * changed since it had runs gets RJ_TROUBLE_OTHER_FILES, unless the changes are accepted. The
+ * other nodes then read their own folders, when they next look. */
 rj_status rj_catalogue_reload(rj_catalogue *catalogue, bool accept_changes, const char *actor,
                               rj_error *error);
 

@@ -26,6 +26,7 @@ struct rj_catalogue {
     pthread_mutex_t fetching; /* held while a stored archive is unpacked */
     pthread_mutex_t changing; /* held for any change to the set of games; guards `drafts` */
     rj_version *drafts;       /* every one that this node has had, by next_kept */
+    int64_t reloaded; /* the last reload in the audit log that it has followed; under `changing` */
 
     pthread_mutex_t listing; /* guards `uploads` */
     struct rj_upload_slot {

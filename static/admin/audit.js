@@ -40,6 +40,7 @@ const ACTIONS = new Map(
     board_deleted: "Deleted a board",
     levels_declared: "Made levels",
     game_published: "Published a game",
+    games_reloaded: "Reloaded the games",
     game_deleted: "Deleted a game",
     release_started: "Began a release",
     reverify_started: "Began a reverify",

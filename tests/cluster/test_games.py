@@ -55,3 +55,21 @@ def test_a_node_with_other_files_judges_nothing(start_server, postgres, tmp_path
 
     install(tmp_path / "wrong")
     assert [front.verdict(run)["status"] for run in runs] == ["accepted", "rejected"]
+
+
+def test_a_reload_reaches_every_node(start_server, postgres, tmp_path):
+    database = postgres.fresh_database()
+    folders = [tmp_path / name for name in ("asked", "worker", "odd")]
+    for folder in folders:
+        install(folder)
+    asked, worker, odd = (start_server("--role", role, "--games", folder, database=database)
+                          for role, folder in zip(("api", "worker", "api"), folders))
+    for folder, bonus in zip(folders, (1, 1, 100)):
+        install(folder, version="2", bonus=bonus)
+    asked.admin("POST", "/games/reload").expect(200)
+
+    asked.put_board("new", game="tally", versions=["2"])
+    run = asked.upload(replay(7, bonus=1, version="2"), "new").json["id"]
+    assert asked.verdict(run)["status"] == "accepted"
+    wait_until(lambda: "THE FILES OF tally 2 HAVE CHANGED" in odd.log)
+    assert "as another node did" not in asked.log
