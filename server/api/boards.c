@@ -4,7 +4,6 @@
 #include "server/base/clock.h"
 #include "server/base/json_writer.h"
 #include "server/boards/edits.h"
-#include "server/boards/releases.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -22,8 +21,7 @@ static void write_times(const rj_board *board, int64_t period, rj_buffer *out)
     }
 }
 
-static void write_board(const rj_app *app, const rj_board *board, int64_t period, bool refilling,
-                        rj_buffer *out)
+static void write_board(const rj_app *app, const rj_board *board, int64_t period, rj_buffer *out)
 {
     rj_json_object(out, NULL);
     rj_json_text(out, "id", board->id);
@@ -37,33 +35,10 @@ static void write_board(const rj_app *app, const rj_board *board, int64_t period
     else
         rj_json_raw(out, "seed", "null");
     write_times(board, period, out);
-    if (refilling)
+    if (board->frozen_by)
         rj_json_bool(out, "rescoring", true);
     rj_json_end_object(out);
     rj_json_end_object(out);
-}
-
-typedef struct {
-    const rj_board *board;
-    bool refilling;
-} board_state;
-
-static rj_status load_state(rj_db *db, void *context, rj_error *error)
-{
-    (void)error;
-    board_state *state = context;
-    state->refilling = rj_board_is_refilling(db, state->board);
-    return RJ_OK;
-}
-
-/* A board can be read while the database is away, so that is no error. */
-static bool is_refilling(const rj_app *app, const rj_board *board)
-{
-    board_state state = {.board = board};
-    rj_error ignored;
-    return (board->unranked[0] || board->overall.by != RJ_NOT_OVERALL) &&
-           rj_store_ready(app->store, &ignored) == RJ_OK &&
-           rj_store_read(app->store, load_state, &state, &ignored) == RJ_OK && state.refilling;
 }
 
 /* The tag's first part is for If-Match, so that the end of a period fails no edit. The checksum is
@@ -71,7 +46,7 @@ static bool is_refilling(const rj_app *app, const rj_board *board)
 void rj_api_reply_board(const rj_app *app, const rj_board *board, int64_t now, rj_reply *reply)
 {
     char tag[sizeof(rj_board_tag) + 20];
-    write_board(app, board, rj_period_at(board, now), is_refilling(app, board), &reply->body);
+    write_board(app, board, rj_period_at(board, now), &reply->body);
     snprintf(tag, sizeof tag, "\"%s%lx\"", rj_board_tag_of(board).text,
              crc32_z(0, (const Bytef *)rj_buffer_text(&reply->body), reply->body.size));
     rj_reply_header(reply, "ETag", tag);
@@ -138,7 +113,7 @@ static bool add_to_list(const rj_board *board, void *context)
     int64_t start = rj_period_start(board, period), end = rj_period_end(board, period);
     list->from = start > list->from ? start : list->from;
     list->until = end < list->until ? end : list->until;
-    write_board(making->app, board, period, false, &making->body);
+    write_board(making->app, board, period, &making->body);
     memcpy(making->last, board->id, sizeof making->last);
     return true;
 }

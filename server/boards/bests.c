@@ -17,6 +17,11 @@ rj_ranking rj_board_ranking(const rj_board *board)
                         board->outcomes, board->unranked};
 }
 
+rj_best rj_best_of(const rj_run *run)
+{
+    return (rj_best){run->period, run->player, run->number, run->value, run->tiebreak};
+}
+
 bool rj_bests_measure_tiebreak(const rj_board *board, const rj_measured_run *run, int64_t *tiebreak)
 {
     const rj_metric *metric = &board->tiebreak;
@@ -79,6 +84,46 @@ static best_search find_best(rj_db *db, const rj_board *board, int64_t period, i
     return search;
 }
 
+/* ---- The entries of a frozen board ---- */
+
+/* The run may have a new score by now, so only what the card says of its player is renewed. */
+static void keep_standing(const rj_best *best, const char *card, const char *name, bool guest,
+                          void *context)
+{
+    enum {
+        NAME_LINE = 3, /* as RJ_CARD_SQL has them */
+        GUEST_LINE = 5
+    };
+    best_search *search = context;
+    search->best = *best;
+    for (int line = 0; line <= GUEST_LINE; line++) {
+        size_t length = strcspn(card, "\n");
+        if (line == NAME_LINE || line == GUEST_LINE)
+            rj_buffer_add_text(&search->card, line == NAME_LINE ? name : guest ? "1" : "0");
+        else
+            rj_buffer_add(&search->card, card, length);
+        rj_buffer_add_byte(&search->card, '\n');
+        card += length + (card[length] != '\0');
+    }
+    rj_buffer_add_text(&search->card, card);
+    search->out_of_memory = search->card.failed;
+}
+
+static best_search find_standing(rj_db *db, const rj_board *board, int64_t period,
+                                 int64_t stored_for, int64_t owner)
+{
+    best_search search = {.board = board, .best = {.period = period, .player = owner}};
+    rj_store_visit_standing(db, board->number, period, stored_for, owner, keep_standing, &search);
+    return search;
+}
+
+/* What the board is to show of a player. The caller frees the card. */
+static best_search find_entry(rj_db *db, const rj_board *board, int64_t period, int64_t player)
+{
+    return board->frozen_by ? find_standing(db, board, period, player, player)
+                            : find_best(db, board, period, player);
+}
+
 /* ---- Changing bests ---- */
 
 static void log_best(rj_db *db, const rj_board *board, const rj_best *best)
@@ -89,13 +134,15 @@ static void log_best(rj_db *db, const rj_board *board, const rj_best *best)
 
 void rj_bests_rewrite(rj_db *db, const rj_board *board, int64_t period, int64_t player)
 {
-    best_search found = find_best(db, board, period, player);
+    best_search found = find_entry(db, board, period, player);
     if (found.out_of_memory)
         rj_db_fail_memory(db);
-    if (found.best.run != 0)
-        rj_store_save_best(db, board->number, &found.best);
-    else
+    if (found.best.run == 0)
         rj_store_delete_best(db, board->number, period, player);
+    else if (board->frozen_by)
+        rj_store_save_best_and_card(db, board->number, &found.best, rj_buffer_text(&found.card));
+    else
+        rj_store_save_best(db, board->number, &found.best);
     rj_buffer_free(&found.card);
 }
 
@@ -106,6 +153,28 @@ void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t 
     log_best(db, board, &(rj_best){.period = period, .player = player});
 }
 
+/* A frozen entry cannot be found again from the runs, so it goes along with its run. */
+static void pass_standing_on(rj_db *db, const rj_board *board, int64_t period, int64_t from,
+                             int64_t to)
+{
+    best_search moved = find_standing(db, board, period, from, to);
+    rj_best own = rj_store_load_best(db, board->number, period, to);
+    if (moved.out_of_memory)
+        rj_db_fail_memory(db);
+    else if (moved.best.run != 0 && (own.run == 0 || is_better(board, &moved.best, &own)))
+        rj_store_save_best_and_card(db, board->number, &moved.best, moved.card.data);
+    rj_buffer_free(&moved.card);
+}
+
+void rj_bests_refresh_moved(rj_db *db, const rj_board *board, int64_t period, int64_t from,
+                            int64_t to)
+{
+    if (board->frozen_by)
+        pass_standing_on(db, board, period, from, to);
+    rj_bests_refresh(db, board, period, from);
+    rj_bests_refresh(db, board, period, to);
+}
+
 static bool any_stale(rj_db *db, const rj_board *board)
 {
     rj_stale_bests stale = rj_store_find_stale_bests(db, board->number);
@@ -114,6 +183,8 @@ static bool any_stale(rj_db *db, const rj_board *board)
 
 void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run)
 {
+    if (board->frozen_by)
+        return;
     if (any_stale(db, board)) {
         rj_bests_refresh(db, board, run->period, run->player);
         return;
@@ -131,8 +202,11 @@ bool rj_bests_trim(rj_db *db, const rj_board *board, const rj_run *whose, int64_
     rj_run_order order = {board->metric.ascending ? 1 : -1, board->tiebreak.ascending ? 1 : -1,
                           board->outcomes, board->unranked};
     size_t count = rj_store_runs_beyond(db, whose, &order, board->keep, beyond, RJ_COUNT(beyond));
+    int64_t shown = board->frozen_by
+                        ? rj_store_load_best(db, board->number, whose->period, whose->player).run
+                        : 0;
     for (size_t i = 0; i < count; i++) {
-        if (beyond[i] == spared)
+        if (beyond[i] == spared || beyond[i] == shown)
             continue;
         rj_store_retire_fingerprint(db, beyond[i]);
         rj_store_delete_run(db, beyond[i]);
@@ -186,7 +260,7 @@ static bool correct_players(rj_db *db, const rj_board *board, rj_ranks *ranks)
         memcpy(&chore, chores.data + at, sizeof chore);
         if (chore.kind != RJ_CHORE_REFRESH_PLAYER && chore.kind != RJ_CHORE_ERASE_PLAYER)
             continue;
-        best_search found = find_best(db, board, ranks->period, chore.subject);
+        best_search found = find_entry(db, board, ranks->period, chore.subject);
         fits = !found.out_of_memory && rj_ranks_set(ranks, &found.best, found.card.data);
         rj_buffer_free(&found.card);
     }
@@ -199,7 +273,7 @@ bool rj_bests_load(rj_db *db, const rj_board *board, rj_ranks *ranks)
     rank_loading load = {ranks, {.board = board}};
     rj_stale_bests stale = rj_store_find_stale_bests(db, board->number);
     ranks->ranking = rj_board_ranking(board);
-    if (stale.board)
+    if (stale.board && !board->frozen_by)
         rj_store_each_counted_run(db, &ranks->ranking, ranks->period, load_run, &load);
     else
         rj_store_each_best(db, board->number, ranks->period, load_best, &load);
@@ -277,6 +351,8 @@ bool rj_bests_would_enter(rj_db *db, rj_boards *boards, const rj_board *board, c
     rj_ranking ranking = rj_board_ranking(board);
     if (top == 0 || !rj_bests_would_improve(db, board, run))
         return false;
+    if (board->frozen_by) /* its ranks are on another scale than the run */
+        return true;
     pthread_mutex_lock(&boards->lock);
     int64_t applied = boards->applied;
     pthread_mutex_unlock(&boards->lock);

@@ -218,6 +218,8 @@ static rj_status read_with_defaults(const json_t *settings, const char *id, rj_g
     if (status != RJ_OK)
         return status;
 
+    if (before && board->overall.by == RJ_NOT_OVERALL)
+        board->frozen_by = before->frozen_by;
     const rj_game *game = rj_games_find(games, board->game, board->default_version);
     if (!rj_field(settings, "grace"))
         board->grace = longest + UPLOAD_SECONDS;

@@ -70,6 +70,7 @@ typedef struct rj_board {
     uint32_t version_count;
     char versions[RJ_MAX_BOARD_VERSIONS][RJ_MAX_ID + 1];
     char unranked[RJ_MAX_UNRANKED + 2]; /* "", or versions with a line break on each side */
+    int64_t frozen_by; /* the job that is scoring its runs anew, or 0: see boards/releases.h */
     rj_metric metric, tiebreak;
     rj_display display;
     rj_overall overall;

@@ -61,6 +61,7 @@ rj_status rj_boards_periods(rj_boards *boards, const rj_board *board, int64_t no
                             int64_t *periods, size_t *count, rj_error *error);
 
 rj_ranking rj_board_ranking(const rj_board *board);
+rj_best rj_best_of(const rj_run *run);
 
 /* ---- For work inside a transaction ---- */
 
@@ -72,6 +73,9 @@ rj_status rj_board_load(rj_db *db, int64_t number, rj_board *board, rj_error *er
 void rj_bests_offer(rj_db *db, const rj_board *board, const rj_best *run);
 /* Finds a player's best again from their runs, after one changed in any other way. */
 void rj_bests_refresh(rj_db *db, const rj_board *board, int64_t period, int64_t player);
+/* The same for two players, after runs have moved from the first to the second. */
+void rj_bests_refresh_moved(rj_db *db, const rj_board *board, int64_t period, int64_t from,
+                            int64_t to);
 /* Deletes some of the runs beyond the board's `keep` that have the player and period of `whose`,
  * but not the run `spared`. True if no more are left to delete. */
 bool rj_bests_trim(rj_db *db, const rj_board *board, const rj_run *whose, int64_t spared);
@@ -81,7 +85,7 @@ void rj_bests_hide_player(rj_db *db, int64_t player);
 bool rj_bests_is_best(rj_db *db, const rj_board *board, const rj_best *run);
 /* Would this run become its player's best? */
 bool rj_bests_would_improve(rj_db *db, const rj_board *board, const rj_best *run);
-/* Would this run become its player's best, and stand in the top `top`? */
+/* Would this run become its player's best, and stand in the top `top`? Yes, if in doubt. */
 bool rj_bests_would_enter(rj_db *db, rj_boards *boards, const rj_board *board, const rj_best *run,
                           uint32_t top);
 

@@ -56,11 +56,13 @@ rj_status rj_board_add(rj_db *db, rj_board *board, const rj_deed *deed, rj_error
     return rj_board_store(db, board, RJ_CHANGE_SETTINGS, deed, error);
 }
 
+/* A frozen board takes up its versions when it thaws. */
 static bool ranks_differ(const rj_board *before, const rj_board *after)
 {
     return !rj_metric_equal(&before->metric, &after->metric) ||
            !rj_metric_equal(&before->tiebreak, &after->tiebreak) ||
-           before->outcomes != after->outcomes || strcmp(before->unranked, after->unranked) != 0;
+           before->outcomes != after->outcomes ||
+           (!after->frozen_by && strcmp(before->unranked, after->unranked) != 0);
 }
 
 static rj_status replace(rj_db *db, const rj_board *before, rj_board *board, bool new_rules,
@@ -70,7 +72,8 @@ static rj_status replace(rj_db *db, const rj_board *before, rj_board *board, boo
     board->revision = before->revision + 1;
     bool new_periods = !new_rules && rj_periods_carry_on(before, board, deed->now);
     bool rank_again = new_rules || ranks_differ(before, board);
-    bool reload = rank_again || new_periods || board->overall.by != RJ_NOT_OVERALL;
+    bool reload = rank_again || new_periods || before->frozen_by != board->frozen_by ||
+                  board->overall.by != RJ_NOT_OVERALL;
     rj_status status =
         rj_board_store(db, board, reload ? RJ_CHANGE_RANKING : RJ_CHANGE_SETTINGS, deed, error);
     if (status == RJ_OK && rank_again)

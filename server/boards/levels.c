@@ -320,6 +320,7 @@ void rj_overall_inherit(rj_board *overall, const rj_board *first)
     overall->from = first->from;
     overall->bridges = first->bridges;
     overall->grace = first->grace;
+    overall->frozen_by = first->frozen_by;
     if (first->replays == RJ_REPLAYS_PRIVATE)
         overall->replays = RJ_REPLAYS_PRIVATE;
     overall->version_count = first->version_count;
@@ -330,6 +331,10 @@ void rj_overall_inherit(rj_board *overall, const rj_board *first)
 
 bool rj_overall_counts(const rj_board *overall, const rj_board *level)
 {
+    /* Levels thaw in batches, and until its turn a level shows the scale of an earlier version. */
+    if (!level->frozen_by != !overall->frozen_by &&
+        strcmp(level->default_version, overall->default_version) == 0)
+        return false;
     return level->overall.by == RJ_NOT_OVERALL && strcmp(level->game, overall->game) == 0 &&
            rj_is_level(level->id, overall->overall.of) && rj_periods_compatible(level, overall) &&
            (overall->overall.by == RJ_BY_POINTS ||

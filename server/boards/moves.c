@@ -10,10 +10,8 @@ static rj_status refresh_both(rj_db *db, const rj_moving_run *run, int64_t targe
 {
     rj_board board = {0};
     rj_status status = rj_board_load(db, run->board, &board, error);
-    if (status == RJ_OK) {
-        rj_bests_refresh(db, &board, run->period, run->player);
-        rj_bests_refresh(db, &board, run->period, target);
-    }
+    if (status == RJ_OK)
+        rj_bests_refresh_moved(db, &board, run->period, run->player, target);
     return status == RJ_NOT_FOUND ? RJ_OK : status; /* a board that is being deleted needs none */
 }
 

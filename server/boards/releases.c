@@ -1,5 +1,6 @@
 #include "server/boards/releases.h"
 
+#include "server/boards/chores.h"
 #include "server/boards/edits.h"
 #include "server/boards/levels.h"
 #include "server/store/reverify.h"
@@ -89,11 +90,35 @@ static rj_status start_afresh(rj_db *db, const rj_board *board, rj_board *fresh,
 }
 
 rj_status rj_move_apply(rj_db *db, const rj_board *board, rj_runs_choice choice, rj_move *move,
-                        const rj_deed *deed, rj_error *error)
+                        int64_t job, const rj_deed *deed, rj_error *error)
 {
     if (choice == RJ_RUNS_AFRESH && move->other_entries)
         return start_afresh(db, board, &move->board, deed, error);
-    return move->changes ? rj_board_replace(db, board, &move->board, deed, error) : RJ_OK;
+    if (!move->changes)
+        return RJ_OK;
+    if (choice == RJ_RUNS_RESCORE) {
+        if (!board->frozen_by && rj_store_find_stale_bests(db, board->number).board)
+            return rj_fail(error, RJ_OVERLOADED, "board \"%s\" is being ranked anew", board->id);
+        move->board.frozen_by = job;
+    }
+    return rj_board_replace(db, board, &move->board, deed, error);
+}
+
+rj_status rj_board_thaw(rj_db *db, int64_t number, int64_t job, rj_error *error)
+{
+    rj_board board = {0};
+    rj_reverification other;
+    rj_status status = rj_board_load(db, number, &board, error);
+    if (status != RJ_OK || !board.frozen_by)
+        return status == RJ_NOT_FOUND ? RJ_OK : status;
+    if (board.frozen_by != job && rj_store_load_reverification(db, board.frozen_by, &other) &&
+        strcmp(other.status, "running") == 0)
+        return RJ_OK;
+    board.frozen_by = 0;
+    board.revision++;
+    status = rj_board_store(db, &board, RJ_CHANGE_RANKING, NULL, error);
+    return status == RJ_OK ? rj_chore_start(db, RJ_CHORE_RANK_BOARD, number, INT64_MAX, error)
+                           : status;
 }
 
 rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char *old_version,
@@ -114,8 +139,8 @@ rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char
 bool rj_board_is_refilling(rj_db *db, const rj_board *board)
 {
     if (board->overall.by != RJ_NOT_OVERALL)
-        return rj_store_is_being_rescored(db, board->game, rj_levels_prefix(board->overall.of).text,
-                                          INT64_MAX);
-    return board->unranked[0] &&
-           rj_store_is_being_rescored(db, board->game, board->id, board->number);
+        return rj_store_is_being_rescored(db, board->game,
+                                          rj_levels_prefix(board->overall.of).text);
+    return board->frozen_by ||
+           (board->unranked[0] && rj_store_is_being_rescored(db, board->game, board->id));
 }

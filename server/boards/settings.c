@@ -461,9 +461,12 @@ rj_status rj_board_read_stored(const char *settings, const char *id, rj_board *b
     rj_status status = rj_document_read_json(settings, strlen(settings), 4, &document, error);
     json_t *bridges = json_incref(json_object_get(document, "bridges"));
     const json_t *defaults = json_object_get(document, "defaults");
+    int64_t frozen_by = json_integer_value(json_object_get(document, "frozen_by"));
     json_object_del(document, "bridges");
+    json_object_del(document, "frozen_by");
     if (status == RJ_OK)
         status = rj_board_parse(document, id, board, error);
+    board->frozen_by = frozen_by;
     if (status == RJ_OK)
         board->defaults = defaults ? rj_settings_read_defaults(defaults) : guess_defaults(board);
     for (size_t i = 0; status == RJ_OK && i < json_array_size(bridges) && i < RJ_MAX_ZONE_CHANGES;
@@ -594,5 +597,7 @@ void rj_board_write_stored(const rj_board *board, rj_buffer *out)
     rj_board_write(board, out);
     if (board->bridges.count > 0)
         write_bridges(&board->bridges, out);
+    if (board->frozen_by)
+        rj_json_int(out, "frozen_by", board->frozen_by);
     rj_json_end_object(out);
 }

@@ -63,7 +63,8 @@ static void check_board(const rj_board_row *row, void *context)
         return;
     }
     rj_ranking ranking = rj_board_ranking(&board);
-    rj_store_each_wrong_best(job->snapshot.db, &ranking, wrong_best, job);
+    if (!board.frozen_by)
+        rj_store_each_wrong_best(job->snapshot.db, &ranking, wrong_best, job);
 }
 
 /* ---- Replays ---- */

@@ -1,8 +1,9 @@
-/* The first step of a release: all its boards go over to the version, in batches. Only then are any
- * runs played, so an overall board does not add up two scales for as long as that takes.
+/* The first and the last step of a release. All its boards go over to the version before any runs
+ * are played, and those that this freezes thaw only after all of them. So an overall board does not
+ * have levels on two scales for as long as the playing takes.
  *
- * Each board moves in one transaction, and one that has moved is left alone. So a job that is taken
- * up after a crash simply goes through them all again. */
+ * Both steps go in batches. Each board changes in one transaction, and one that has changed is left
+ * alone. So a job that is taken up after a crash simply goes through them all again. */
 #include "server/base/clock.h"
 #include "server/boards/levels.h"
 #include "server/runs/replaying.h"
@@ -22,6 +23,7 @@ typedef struct {
      * version that their levels have until they move. */
     rj_buffer boards, playable;
     size_t next;
+    rj_status (*change)(rj_db *db, rj_replaying *job, const chosen_board *chosen, rj_error *error);
 } moving;
 
 static bool choose(const rj_board *board, void *context)
@@ -113,24 +115,42 @@ static rj_status move_board(rj_db *db, rj_replaying *job, const chosen_board *ch
     if (row->boards_moved) /* it is only finding its boards again */
         return RJ_OK;
     row->moved += move.changes;
-    return row->applies ? rj_move_apply(db, &board, job->choice, &move, &deed, error) : RJ_OK;
+    return row->applies ? rj_move_apply(db, &board, job->choice, &move, row->number, &deed, error)
+                        : RJ_OK;
 }
 
-static rj_status move_some(rj_db *db, void *context, rj_error *error)
+static rj_status thaw_board(rj_db *db, rj_replaying *job, const chosen_board *chosen,
+                            rj_error *error)
+{
+    return rj_board_thaw(db, chosen->number, job->row.number, error);
+}
+
+static rj_status change_some(rj_db *db, void *context, rj_error *error)
 {
     moving *work = context;
     const chosen_board *boards = (const chosen_board *)work->boards.data;
     rj_status status;
     do
-        status = move_board(db, work->job, &boards[work->next++], error);
+        status = work->change(db, work->job, &boards[work->next++], error);
     while (status == RJ_OK && work->next < work->boards.size / sizeof *boards &&
            rj_db_time_left(db));
     return status == RJ_OK ? rj_replaying_save(db, work->job, error) : status;
 }
 
+static rj_status change_all(moving *work, rj_error *error)
+{
+    rj_status status = RJ_OK;
+    while (status == RJ_OK && work->next < work->boards.size / sizeof(chosen_board)) {
+        status = rj_store_write(work->job->runs->parts.store, change_some, work, error);
+        if (status == RJ_OK)
+            status = rj_replaying_keep_going(work->job, error);
+    }
+    return status;
+}
+
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
 {
-    moving work = {.row = &job->row, .job = job};
+    moving work = {.row = &job->row, .job = job, .change = move_board};
     rj_reverification *row = &job->row;
     /* After a crash, only the boards that really moved will not be counted again. */
     if (!row->boards_moved) {
@@ -138,14 +158,33 @@ rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
         row->moved = row->applies ? row->moved : 0;
     }
     rj_status status = choose_boards(job->runs, &work, error);
-    while (status == RJ_OK && work.next < work.boards.size / sizeof(chosen_board)) {
-        status = rj_store_write(job->runs->parts.store, move_some, &work, error);
-        if (status == RJ_OK)
-            status = rj_replaying_keep_going(job, error);
-    }
+    if (status == RJ_OK)
+        status = change_all(&work, error);
     rj_buffer_free(&work.boards);
     if (job->boards.size > 0)
         qsort(job->boards.data, job->boards.size / sizeof(int64_t), sizeof(int64_t),
               rj_compare_numbers);
     return status == RJ_OK ? rj_buffer_status(&job->boards, error) : status;
+}
+
+static void choose_frozen(const rj_board *board, void *context)
+{
+    moving *work = context;
+    if (board->frozen_by)
+        rj_buffer_add(&work->boards, &(chosen_board){.number = board->number},
+                      sizeof(chosen_board));
+}
+
+rj_status rj_release_thaw_boards(rj_replaying *job, rj_error *error)
+{
+    moving work = {.row = &job->row, .job = job, .change = thaw_board};
+    rj_status status = rj_boards_catch_up(job->runs->parts.boards, error);
+    if (status == RJ_OK) {
+        rj_boards_each(job->runs->parts.boards, choose_frozen, &work);
+        status = rj_buffer_status(&work.boards, error);
+    }
+    if (status == RJ_OK)
+        status = change_all(&work, error);
+    rj_buffer_free(&work.boards);
+    return status;
 }

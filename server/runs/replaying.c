@@ -61,13 +61,19 @@ static rj_status put_down(rj_db *db, void *context, rj_error *error)
     return RJ_OK;
 }
 
+/* A job that gave up after moving its boards would leave them half empty. */
+bool rj_replaying_goes_on(const rj_replaying *job, rj_status status)
+{
+    const rj_reverification *row = &job->row;
+    return status == RJ_OVERLOADED || status == RJ_STORAGE_UNAVAILABLE ||
+           (status == RJ_GAME_UNAVAILABLE && row->applies && (row->game[0] || row->moved));
+}
+
 void rj_replaying_end(rj_replaying *job, rj_status status, const rj_error *cause)
 {
     rj_reverification *row = &job->row;
     rj_error ignored; /* then the lease runs out, and the job is taken up again */
-    /* A release that gave up halfway would leave its boards half empty. */
-    bool goes_on = status == RJ_OVERLOADED || status == RJ_STORAGE_UNAVAILABLE ||
-                   (status == RJ_GAME_UNAVAILABLE && row->game[0] && row->applies);
+    bool goes_on = rj_replaying_goes_on(job, status);
     rj_text_copy(row->status, sizeof row->status, status == RJ_OK ? "done" : "failed");
     if (status == RJ_OK)
         row->total = row->done; /* runs may have been removed meanwhile */

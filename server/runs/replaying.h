@@ -27,7 +27,9 @@ void rj_replaying_hold(rj_reverification *row, int64_t now);
 bool rj_replaying_is_abandoned(const rj_runs *runs, const rj_reverification *row, int64_t now);
 /* Write work whose context is the job. RJ_CONFLICT if it has been taken over. */
 rj_status rj_replaying_save(rj_db *db, void *job, rj_error *error);
-/* Stores how the thread ended. After trouble that may pass, the job stays running. */
+/* Is it trouble that may pass, after which the job stays running? */
+bool rj_replaying_goes_on(const rj_replaying *job, rj_status status);
+/* Stores how the thread ended. */
 void rj_replaying_end(rj_replaying *job, rj_status status, const rj_error *cause);
 /* Saves the progress now and then. It fails once the server is stopping. */
 rj_status rj_replaying_keep_going(rj_replaying *job, rj_error *error);
@@ -41,6 +43,8 @@ rj_status rj_release_check(rj_runs *runs, const rj_reverification *row, rj_error
 rj_status rj_release_replace_earlier(rj_db *db, const rj_reverification *row, rj_error *error);
 /* Moves the boards, or in a preview only tries to, and fills the job's `boards`. */
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error);
+/* Thaws the boards that the job has frozen, and those that earlier ones have left so. */
+rj_status rj_release_thaw_boards(rj_replaying *job, rj_error *error);
 
 /* ---- rescore.c ---- */
 

@@ -143,7 +143,7 @@ static bool fits_preview(rj_db *db, rescoring *work)
 }
 
 /* A reverify moves its board with the first run that it applies. From then on, the old version's
- * runs are neither taken nor ranked. */
+ * runs are not taken. */
 static rj_status move_board(rj_db *db, const rescoring *work, rj_error *error)
 {
     rj_replaying *job = work->job;
@@ -152,7 +152,7 @@ static rj_status move_board(rj_db *db, const rescoring *work, rj_error *error)
     rj_status status = rj_move_prepare(db, job->runs->parts.games, board, job->row.version,
                                        RJ_RUNS_RESCORE, &move, error);
     if (status == RJ_OK)
-        status = rj_move_apply(db, board, RJ_RUNS_RESCORE, &move,
+        status = rj_move_apply(db, board, RJ_RUNS_RESCORE, &move, job->row.number,
                                &(rj_deed){.actor = job->row.actor, .now = work->now}, error);
     job->board_is_moved = true;
     job->row.moved += move.changes;
@@ -184,7 +184,8 @@ static rj_status record(rj_db *db, void *context, rj_error *error)
         if (run->outcome != RJ_ILLEGAL) /* its old score was no claim about this version */
             rj_store_set_claimed_score(db, run->number, run->score);
         rj_store_replace_replay(db, run->number, &work->stored);
-        rj_bests_refresh(db, &attempt->board, run->period, run->player);
+        if (!attempt->board.frozen_by)
+            rj_bests_refresh(db, &attempt->board, run->period, run->player);
         rj_store_add_event(db, &(rj_event){.at = work->now,
                                            .actor = work->job->row.actor,
                                            .action = "reverify",

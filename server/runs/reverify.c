@@ -4,6 +4,7 @@
 #include "server/base/clock.h"
 #include "server/base/json_writer.h"
 #include "server/runs/replaying.h"
+#include "server/store/chores.h"
 #include "server/store/events.h"
 
 #include <stdatomic.h>
@@ -150,6 +151,30 @@ static rj_status forget_old_jobs(rj_replaying *job, rj_error *error)
     return status;
 }
 
+static rj_status look_for_ranking(rj_db *db, void *found, rj_error *error)
+{
+    (void)error;
+    *(bool *)found = rj_store_has_chores(db, RJ_CHORE_RANK_BOARD);
+    return RJ_OK;
+}
+
+/* Until a board has been ranked anew, its stored bests can be neither frozen nor announced. */
+static rj_status await_rankings(rj_replaying *job, rj_error *error)
+{
+    rj_status status = RJ_OK;
+    for (bool found = true; status == RJ_OK && found;) {
+        status = rj_store_read(job->runs->parts.store, look_for_ranking, &found, error);
+        if (status == RJ_OK && found)
+            status = pause_job(job, error);
+    }
+    return status;
+}
+
+static bool moves_boards(const rj_replaying *job)
+{
+    return job->row.applies && job->row.version[0];
+}
+
 static rj_status begin_release(rj_replaying *job, rj_error *error)
 {
     rj_status status = rj_release_move_boards(job, error);
@@ -163,6 +188,8 @@ static rj_status do_job(rj_replaying *job, rj_error *error)
 {
     rj_reverification *row = &job->row;
     rj_status status = forget_old_jobs(job, error);
+    if (status == RJ_OK && moves_boards(job))
+        status = await_rankings(job, error);
     if (status == RJ_OK && row->game[0])
         status = begin_release(job, error);
     int waited = 0;
@@ -172,12 +199,24 @@ static rj_status do_job(rj_replaying *job, rj_error *error)
             continue;
         work.run = row->at_run = work.runs.board == row->at_board ? row->at_run : 0;
         row->at_board = work.runs.board;
-        if (row->applies && row->version[0])
+        if (moves_boards(job))
             status = await_pending(&work, &waited, error);
         if (status == RJ_OK)
             status = replay_board(&work, error);
     }
     return status;
+}
+
+/* However a job ends, it leaves no board frozen. If it cannot thaw them, it does not end yet. */
+static rj_status wind_up(rj_replaying *job, rj_status outcome, rj_error *error)
+{
+    rj_error trouble = {0};
+    if (!moves_boards(job) || rj_replaying_goes_on(job, outcome))
+        return outcome;
+    if (rj_release_thaw_boards(job, &trouble) == RJ_OK && await_rankings(job, &trouble) == RJ_OK)
+        return outcome;
+    *error = trouble;
+    return RJ_OVERLOADED;
 }
 
 static void free_job(rj_replaying *job)
@@ -190,7 +229,7 @@ static void run_thread(void *context)
 {
     rj_replaying *job = context;
     rj_error error = {0};
-    rj_status status = do_job(job, &error);
+    rj_status status = wind_up(job, do_job(job, &error), &error);
     if (job->row.applies)
         rj_runs_review_risers(job->runs, rj_clock_now());
     atomic_fetch_sub(&job->runs->reverifying, 1);

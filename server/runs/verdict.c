@@ -204,15 +204,10 @@ rj_status rj_verdict_prepare(rj_attempt *attempt, rj_error *error)
     return rj_audit_examine(attempt->runs->parts.store, &subject, &attempt->findings, error);
 }
 
-static rj_best best_of(const rj_run *run)
-{
-    return (rj_best){run->period, run->player, run->number, run->value, run->tiebreak};
-}
-
 static bool needs_review(rj_db *db, const rj_attempt *attempt)
 {
     const rj_board *board = &attempt->board;
-    rj_best best = best_of(&attempt->run);
+    rj_best best = rj_best_of(&attempt->run);
     return (board->review_flagged && attempt->flags.set) ||
            (board->review_top > 0 &&
             rj_bests_would_enter(db, attempt->runs->parts.boards, board, &best, board->review_top));
@@ -297,7 +292,7 @@ rj_status rj_verdict_apply(rj_db *db, rj_attempt *attempt, const rj_run *row, rj
         rj_store_replace_replay(db, run->number, &attempt->stored);
     if (run->status != RJ_RUN_ACCEPTED)
         return RJ_OK;
-    rj_best best = best_of(run);
+    rj_best best = rj_best_of(run);
     if (!run->banned && rj_board_ranks_version(&attempt->board, run->version))
         rj_bests_offer(db, &attempt->board, &best);
     /* A stored run stays for now, because its sender has yet to ask for the verdict. */

@@ -48,15 +48,21 @@ rj_best rj_store_load_best(rj_db *db, int64_t board, int64_t period, int64_t pla
     return best;
 }
 
+#define SAVE_BEST(card)                                                                            \
+    "INSERT INTO bests (board, period, player, run, value, tiebreak, card)"                        \
+    " VALUES (?1, ?2, ?3, ?4, ?5, ?6, " card ")"                                                   \
+    " ON CONFLICT (board, period, player) DO UPDATE SET run = excluded.run,"                       \
+    " value = excluded.value, tiebreak = excluded.tiebreak, card = excluded.card"
+
 void rj_store_save_best(rj_db *db, int64_t board, const rj_best *run)
 {
-    rj_db_defer(db,
-                "INSERT INTO bests (board, period, player, run, value, tiebreak, card)"
-                " VALUES (?1, ?2, ?3, ?4, ?5, ?6,"
-                " (SELECT " RJ_CARD_SQL RUNS_AND_PLAYERS " WHERE runs.number = ?4))"
-                " ON CONFLICT (board, period, player) DO UPDATE SET run = excluded.run,"
-                " value = excluded.value, tiebreak = excluded.tiebreak, card = excluded.card",
+    rj_db_defer(db, SAVE_BEST("(SELECT " RJ_CARD_SQL RUNS_AND_PLAYERS " WHERE runs.number = ?4)"),
                 RJ_ARGS(RJ_INT(board), GIVEN(run)));
+}
+
+void rj_store_save_best_and_card(rj_db *db, int64_t board, const rj_best *run, const char *card)
+{
+    rj_db_run(db, SAVE_BEST("?7"), RJ_ARGS(RJ_INT(board), GIVEN(run), RJ_TEXT(card)));
 }
 
 void rj_store_delete_best(rj_db *db, int64_t board, int64_t period, int64_t player)
@@ -151,6 +157,25 @@ int64_t rj_store_count_better(rj_db *db, const rj_ranking *ranking, const rj_bes
                         " WHERE board = ?1 AND period = ?4 AND player <> ?5"
                         " AND (" BEST_KEY ") < (" GIVEN_KEY ") LIMIT ?9) AS better",
                         RJ_ARGS(RANKING(ranking), GIVEN(run), RJ_INT(limit)), 0);
+}
+
+void rj_store_visit_standing(rj_db *db, int64_t board, int64_t period, int64_t stored_for,
+                             int64_t owner, rj_standing_visitor *visit, void *context)
+{
+    const rj_sql *arguments =
+        RJ_ARGS(RJ_INT(board), RJ_INT(period), RJ_INT(stored_for), RJ_INT(owner));
+    rj_rows *row = rj_db_query(
+        db,
+        "SELECT bests.run, bests.value, bests.tiebreak, card, name, guest" RUNS_AND_PLAYERS
+        " JOIN bests ON bests.run = runs.number"
+        " WHERE bests.board = ?1 AND bests.period = ?2 AND bests.player = ?3"
+        " AND runs.player = ?4 AND banned = 0 AND status = 'accepted'",
+        arguments);
+    if (rj_rows_next(row))
+        visit(&(rj_best){period, owner, rj_rows_int(row, 0), rj_rows_int(row, 1),
+                         rj_rows_int(row, 2)},
+              rj_rows_text(row, 3), rj_rows_text(row, 4), rj_rows_int(row, 5) != 0, context);
+    rj_rows_close(row);
 }
 
 void rj_store_each_best(rj_db *db, int64_t board, int64_t period,

@@ -32,6 +32,8 @@ typedef struct {
 rj_best rj_store_load_best(rj_db *db, int64_t board, int64_t period, int64_t player);
 /* Makes `run`, which is stored, its player's best. */
 void rj_store_save_best(rj_db *db, int64_t board, const rj_best *run);
+/* The same with a card of the caller's. */
+void rj_store_save_best_and_card(rj_db *db, int64_t board, const rj_best *run, const char *card);
 void rj_store_delete_best(rj_db *db, int64_t board, int64_t period, int64_t player);
 
 /* A run with all that a tiebreak can be measured from. `stats` lives only during a visit. */
@@ -69,6 +71,12 @@ bool rj_store_count_rank(rj_db *db, const rj_ranking *ranking, int64_t period, i
 /* How many bests beat `run`, counted up to `limit`. */
 int64_t rj_store_count_better(rj_db *db, const rj_ranking *ranking, const rj_best *run,
                               int64_t limit);
+/* Visits the best that is stored for `stored_for`, if its run is accepted and now belongs to
+ * `owner`, who is not banned. The name is the owner's. */
+typedef void rj_standing_visitor(const rj_best *best, const char *card, const char *name,
+                                 bool guest, void *context);
+void rj_store_visit_standing(rj_db *db, int64_t board, int64_t period, int64_t stored_for,
+                             int64_t owner, rj_standing_visitor *visit, void *context);
 /* Visits them by player until the visitor, which runs no statement, returns false. */
 void rj_store_each_best(rj_db *db, int64_t board, int64_t period,
                         bool (*visit)(const rj_best *best, const char *card, void *context),

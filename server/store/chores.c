@@ -49,6 +49,12 @@ bool rj_store_load_chore(rj_db *db, rj_chore *chore)
     return found;
 }
 
+bool rj_store_has_chores(rj_db *db, rj_chore_kind kind)
+{
+    return rj_db_number(db, "SELECT 1 FROM chores WHERE kind = ?1 LIMIT 1",
+                        RJ_ARGS(RJ_TEXT(kinds[kind])), 0);
+}
+
 void rj_store_list_chores(rj_db *db, rj_buffer *chores)
 {
     rj_rows *rows = rj_db_query(db, "SELECT kind, subject, below, target FROM chores", NULL);

@@ -34,6 +34,7 @@ void rj_store_save_chore(rj_db *db, const rj_chore *chore);
 void rj_store_delete_chore(rj_db *db, rj_chore_kind kind, int64_t subject);
 /* Fills in the rest. False if there is no chore of that kind and subject. */
 bool rj_store_load_chore(rj_db *db, rj_chore *chore);
+bool rj_store_has_chores(rj_db *db, rj_chore_kind kind);
 /* Appends every chore to `chores`, as an array of rj_chore. */
 void rj_store_list_chores(rj_db *db, rj_buffer *chores);
 

@@ -117,14 +117,14 @@ void rj_store_list_running_reverifications(rj_db *db, rj_buffer *jobs)
     rj_rows_close(rows);
 }
 
-bool rj_store_is_being_rescored(rj_db *db, const char *game, const char *prefix, int64_t number)
+bool rj_store_is_being_rescored(rj_db *db, const char *game, const char *prefix)
 {
     return rj_db_number(db,
                         "SELECT 1 FROM reverifications WHERE status = 'running' AND applies = 1"
-                        " AND version <> '' AND at_board <= ?3"
+                        " AND version <> ''"
                         " AND ((game = ?1 AND choice = 'rescore')"
                         " OR (game = '' AND substr(board, 1, length(?2)) = ?2)) LIMIT 1",
-                        RJ_ARGS(RJ_TEXT(game), RJ_TEXT(prefix), RJ_INT(number)), 0);
+                        RJ_ARGS(RJ_TEXT(game), RJ_TEXT(prefix)), 0);
 }
 
 int64_t rj_store_count_replayable(rj_db *db, const rj_replayable *runs)

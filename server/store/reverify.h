@@ -29,8 +29,8 @@ bool rj_store_update_reverification(rj_db *db, const rj_reverification *job, int
 /* Appends those that are running, as an array of rj_reverification. */
 void rj_store_list_running_reverifications(rj_db *db, rj_buffer *jobs);
 /* Has a job yet to give a new version's scores to the runs of this board of this game? For a board
- * that stands for others, `prefix` is that of their ids, and `number` is INT64_MAX. */
-bool rj_store_is_being_rescored(rj_db *db, const char *game, const char *prefix, int64_t number);
+ * that stands for others, `prefix` is that of their ids. */
+bool rj_store_is_being_rescored(rj_db *db, const char *game, const char *prefix);
 /* Deletes a batch of the jobs beyond those that are kept. True if there were none. */
 bool rj_store_trim_reverifications(rj_db *db);
 bool rj_store_load_reverification(rj_db *db, int64_t number, rj_reverification *job);

@@ -86,13 +86,12 @@ static bool takes_first_place(rj_db *db, const news *told, const rj_best *best)
 /* This takes statements, so it is done only once a webhook has asked. */
 static void rank_run(rj_db *db, news *told)
 {
-    const rj_run *run = told->run;
-    rj_best best = {run->period, run->player, run->number, run->value, run->tiebreak};
+    rj_best best = rj_best_of(told->run);
     told->ranked = true;
     told->refilling = rj_board_is_refilling(db, told->board);
     if (!rj_bests_would_improve(db, told->board, &best))
         told->events &= ~(unsigned)(RECORD | BEST);
-    else if (!takes_first_place(db, told, &best))
+    else if (!told->board->frozen_by && !takes_first_place(db, told, &best))
         told->events &= ~(unsigned)RECORD;
 }
 
@@ -125,8 +124,8 @@ static void tell_webhook(rj_db *db, const rj_webhook *hook, void *context)
         rank_run(db, told);
     events &= told->events;
 
-    /* People need not read the same thing twice. */
-    if (hook->format != RJ_HOOK_JSON && (events & RECORD))
+    /* People need not read the same thing twice. But a record that waits may never be sent. */
+    if (hook->format != RJ_HOOK_JSON && (events & RECORD) && !told->refilling)
         events &= ~(unsigned)BEST;
     if (hook->format != RJ_HOOK_JSON && (events & HELD))
         events &= ~(unsigned)FLAGGED;

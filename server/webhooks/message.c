@@ -28,7 +28,7 @@ static bool is_provisional(const rj_delivery *delivery)
 
 static bool has_stood(rj_db *db, const rj_message *message, const rj_run *run)
 {
-    rj_best best = {run->period, run->player, run->number, run->value, run->tiebreak};
+    rj_best best = rj_best_of(run);
     rj_ranking ranking = rj_board_ranking(&message->board);
     return message->run_kept && rj_bests_is_best(db, &message->board, &best) &&
            (message->delivery.event == RJ_HOOK_BEST ||

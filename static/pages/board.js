@@ -113,13 +113,14 @@ function showCurrentRow() {
   row?.querySelector("a")?.focus({ preventScroll: true });
 }
 
-/** Shown for as long as a release is filling the board again. @param {{id: string}} props */
+/** Shown for as long as a release is scoring the board's runs anew. @param {{id: string}} props */
 function Rescoring({ id }) {
   const now = useLiveLoad(() => api(path`/v1/boards/${id}`), [id]).value;
   return (
     (now ? now.current.rescoring : true) &&
     html`<p class="note warn" role="status">
-      The runs are being scored under a new version. Until that is done, some are missing here.
+      The runs are being scored under a new version. These are the standings from before, and new
+      runs will be listed when that is done.
     </p>`
   );
 }

@@ -113,10 +113,10 @@ def test_starting_afresh_archives_the_old_boards(server):
 
 
 def begin_and_stall(server):
-    """With version 1 held, this stops at level-2 with level-1 done."""
+    """With version 1 held, this stops at level-2 with the runs of level-1 played."""
     post(server, "level-2", "cy", ADD, ADD, headers={"Prefer": "respond-async"}).expect(202)
     job = begin(server, runs="rescore")
-    wait_until(lambda: values(server, "level-1")[:1] == [("bob", 4)])
+    wait_until(lambda: server.get(f"/v1/runs/{server.runs[1]}").json["score"] == 4)
     return job
 
 
@@ -125,7 +125,8 @@ def test_a_release_outlives_its_server_and_the_old_scale_never_comes_back(server
     decide(server, server.runs[0], "remove")
     with tally.held(games / "tally-1"):
         job = begin_and_stall(server)
-        assert values(server, "level-2") == []
+        assert values(server, "level-1") == [("bob", 0)]
+        assert values(server, "level-2") == [("ada", 1)]
         server.kill() if how == signal.SIGKILL else server.stop()
     server.advance(61 if server.database and how == signal.SIGKILL else 0)  # the leases
     server.start()
@@ -140,7 +141,62 @@ def test_a_release_outlives_its_server_and_the_old_scale_never_comes_back(server
     assert values(server, "level-1") == [("bob", 4), ("ada", 3)]
 
 
-def test_a_board_that_is_refilling_says_so_and_announces_no_false_record(server, games):
+def test_boards_keep_their_standings_until_every_run_is_played(server, games):
+    def standings():
+        return {board: server.entries(board) for board in ("level-1", "level-2", "total")}
+
+    before = standings()
+    with tally.held(games / "tally-1"):
+        job = begin_and_stall(server)
+        for board, name in ("level-1", "ada"), ("level-2", "di"), ("level-3", "di"):
+            run = post(server, board, name, *[DOUBLE] * 3, version="2").expect(201).json
+            assert (run["score"], run["best"]) == (8, False)
+        server.admin("PATCH", "/boards/level-1", {"keep": 1}, query={"delete_runs": "true"}
+                     ).expect(200)
+        assert standings() == before
+        server.get(f"/v1/runs/{server.runs[0]}").expect(200)
+        server.restart()
+        assert standings() == before
+        runjudge("check", *server.storage_flags)
+    end(server, job)
+    assert values(server, "level-1") == [("ada", 8), ("bob", 4)]
+    assert values(server, "total") == [("di", 16), ("ada", 10), ("bob", 4), ("cy", 3)]
+    runjudge("check", *server.storage_flags)
+
+
+def test_standings_that_are_kept_still_follow_their_players(server, games):
+    post(server, "level-1", "eve", ADD).expect(201)
+    cheat = post(server, "level-1", "fay", ADD, ADD, ADD).expect(201).json["id"]
+    players = {entry["player"]["name"]: entry["player"]["id"]
+               for entry in server.entries("level-1")}
+    heir = server.admin("POST", "/players", {"name": "Ann", "external_id": "1"}).json["id"]
+    with tally.held(games / "tally-1"):
+        job = begin_and_stall(server)
+        decide(server, cheat, "remove")
+        server.admin("POST", f"/players/{players['eve']}/ban").expect(200)
+        server.admin("POST", f"/players/{heir}/merge", {"from": players["ada"]}).expect(200)
+        server.admin("PATCH", f"/players/{heir}", {"name": "Anna"}).expect(200)
+        assert values(server, "level-1") == [("Anna", 2), ("bob", 0)]
+        assert [entry["player"]["guest"] for entry in server.entries("level-1")] == [False, True]
+        server.admin("PATCH", "/boards/level-1", {"order": "asc", "outcomes": ["playing"]}
+                     ).expect(200)
+        assert values(server, "level-1") == [("bob", 0), ("Anna", 2)]
+    end(server, job)
+    assert values(server, "level-1") == [("Anna", 3), ("bob", 4)]
+    runjudge("check", *server.storage_flags)
+
+
+def test_an_overall_board_leaves_out_a_level_that_is_still_on_the_old_scale(server, games):
+    release(server, runs="rescore", board="level-1")
+    with tally.held(games / "tally-1"):
+        job = begin_and_stall(server)
+        wait_until(lambda: server.get("/v1/boards/level-2").json["current"].get("rescoring"))
+        assert values(server, "total") == [("bob", 4), ("ada", 3)]
+    end(server, job)
+    assert values(server, "total") == [("ada", 5), ("bob", 4), ("cy", 3)]
+
+
+def test_a_board_that_is_being_rescored_says_so_and_announces_no_false_record(server, games):
     def rescoring(board):
         return server.get(f"/v1/boards/{board}").json["current"].get("rescoring")
 
@@ -165,6 +221,7 @@ def test_a_later_release_takes_the_place_of_one_under_way(server, games):
         job = begin_and_stall(server)
         release(server, version="1", runs="keep")
     assert "later release" in server.admin("GET", f"/reverify/{job}").json["detail"]
+    assert "rescoring" not in server.get("/v1/boards/level-2").json["current"]
     wait_until(lambda: values(server, "level-2") == [("cy", 2), ("ada", 1)])
 
 
