@@ -24,8 +24,6 @@ static void add_without_spaces(rj_buffer *out, const rj_buffer *letters)
 
 rj_status rj_words_check(rj_db *db, const char *name, rj_error *error)
 {
-    if (!rj_store_has_words(db)) /* which is quicker to learn than the name's letters */
-        return RJ_OK;
     rj_buffer letters = {0}, searched = {0};
     rj_status status = rj_name_letters(name, &letters, error);
     rj_buffer_add_byte(&searched, ' ');

@@ -26,11 +26,6 @@ void rj_store_each_word(rj_db *db, bool whole, void (*visit)(const char *word, v
     rj_rows_close(rows);
 }
 
-bool rj_store_has_words(rj_db *db)
-{
-    return rj_db_look_up_number(db, "SELECT 1 FROM refused_words LIMIT 1", NULL, 0) != 0;
-}
-
 bool rj_store_words_match(rj_db *db, const char *letters)
 {
     return rj_db_look_up_number(db, "SELECT 1 FROM refused_words WHERE ?1 LIKE pattern LIMIT 1",

@@ -12,6 +12,5 @@ void rj_store_each_word(rj_db *db, bool whole, void (*visit)(const char *word, v
                         void *context);
 /* Is `letters` LIKE any word's pattern? */
 bool rj_store_words_match(rj_db *db, const char *letters);
-bool rj_store_has_words(rj_db *db);
 
 #endif
