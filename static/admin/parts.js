@@ -51,7 +51,7 @@ export const RUN_COLUMNS = [
  * @param {string} value
  */
 function narrow(query, name, value) {
-  navigate(withQuery(location.pathname, { ...query, cursor: null, [name]: value }));
+  navigate(withQuery(location.pathname, { ...query, cursor: null, earlier: null, [name]: value }));
 }
 
 /**

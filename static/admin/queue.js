@@ -27,7 +27,7 @@ function useRuns(route, query, stamp) {
   const page = useLoad(() => admin(route), [route, stamp]);
   const emptied = Boolean(query.cursor) && page.value?.runs.length === 0;
   useLayoutEffect(() => {
-    if (emptied) redirect(withQuery(location.pathname, { ...query, cursor: null }));
+    if (emptied) redirect(withQuery(location.pathname, { ...query, cursor: null, earlier: null }));
   }, [emptied]);
   return emptied ? { reload: page.reload } : page;
 }

@@ -7,7 +7,7 @@ import { Await, Heading, Prose } from "../lib/parts.js";
 import { path } from "../lib/router.js";
 import { html, useState } from "../lib/ui.js";
 import { OwnFile } from "../pages/own-file.js";
-import { RunDetails, RunFacts } from "../pages/run.js";
+import { keepInAddress, RunDetails, RunFacts } from "../pages/run.js";
 import { SaveReplay } from "../pages/share.js";
 import { Viewer } from "../viewer/viewer.js";
 import { AuditTable } from "./audit.js";
@@ -26,14 +26,14 @@ export async function loadAdminReplay(id) {
 /** @param {import("../lib/types.js").Flag} flag */
 const flagFrame = (flag) => flag.frame ?? flag.stretches?.[0]?.from;
 
-/** @param {{run: AdminRun}} props */
-function FlagList({ run }) {
+/** @param {{run: AdminRun, jumped: () => void}} props */
+function FlagList({ run, jumped }) {
   return run.flags.map((flag) => {
     const frame = flagFrame(flag);
     return html`<div class="note warn">
       <p><b>${flag.code}:</b> <${Prose} text=${flag.detail} />.</p>
       <p class="row links">
-        ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`}>Frame ${number(frame)}</a>`}
+        ${frame != null && html`<a href=${path`/admin/runs/${run.id}?frame=${frame}`} onClick=${jumped}>Frame ${number(frame)}</a>`}
         ${
           flag.of &&
           html`<a href=${path`/admin/compare/${run.id}`}>
@@ -53,15 +53,17 @@ export function RetryNote({ run: { status, history } }) {
   </p>`;
 }
 
-/** @param {{run: AdminRun, frame: number}} props */
-function Replay({ run, frame }) {
+/** @param {{run: AdminRun, frame: number, suspect: number}} props */
+function Replay({ run, frame, suspect }) {
   const [saving, setSaving] = useState(false);
+  const rested = (/** @type {number | null} */ at) => keepInAddress(at === suspect ? null : at);
   /** @param {import("../lib/types.js").Watchable} source */
   const show = (source) =>
     html`<${Viewer}
         source=${source}
         frame=${frame}
         diverged=${run.diverged}
+        rested=${rested}
         actions=${() =>
           html`<button onClick=${() => setSaving(true)}><${Icon} name="download" />Replay</button>`}
       />
@@ -69,7 +71,7 @@ function Replay({ run, frame }) {
   return html`<${Await} for=${useLoad(() => loadAdminReplay(run.id), [run.id])}>
     ${(/** @type {import("../lib/types.js").Watchable} */ source) =>
       source.replay.file
-        ? html`<${OwnFile} source=${source} run=${run} frame=${frame} />`
+        ? html`<${OwnFile} source=${source} run=${run} frame=${frame} rested=${rested} />`
         : show(source)}
   <//>`;
 }
@@ -81,6 +83,8 @@ export function AdminRunPage({ id, query }) {
     return Promise.all([run, api(path`/v1/boards/${run.board}`), loadGames()]);
   }, [id]);
   usePolling(loaded, loaded.value?.[0].status === "pending");
+  // A flag's link opens the viewer anew, also at the frame where it was opened before.
+  const [jumps, setJumps] = useState(0);
   /** @param {[AdminRun, import("../lib/types.js").Board, import("../lib/types.js").Game[]]} value */
   function show([run, board, games]) {
     const suspect =
@@ -102,8 +106,13 @@ export function AdminRunPage({ id, query }) {
         fps=${findGame(games, run.game, run.version)?.fps}
         under="/admin"
       />
-      <${FlagList} run=${run} />
-      <${Replay} run=${run} frame=${Number(query.frame ?? suspect)} />
+      <${FlagList} run=${run} jumped=${() => setJumps(jumps + 1)} />
+      <${Replay}
+        key=${jumps}
+        run=${run}
+        frame=${Number(query.frame ?? suspect)}
+        suspect=${suspect}
+      />
       ${
         run.output &&
         html`<h2>What the game printed</h2>

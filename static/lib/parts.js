@@ -201,30 +201,40 @@ export function Table({ name, columns, rows, empty, current, stacks }) {
   </div>`;
 }
 
+const BETWEEN_CURSORS = "*"; // No cursor holds it, and a URL need not escape it.
+const MOST_CURSORS = 100; // They must fit in an address.
+
 /**
- * For a list that gives no `prev`, the history entry keeps the cursors of the pages before it. It
- * also says which link led there, since that link is gone while the page loads.
+ * For a list that gives no `prev`, the address keeps the cursors of the pages before it in
+ * `earlier`, where "-" is the first page. The history entry says which link led there, since that
+ * link is gone while the page loads.
  * @param {{query: import("./types.js").Query, next: ?string, prev?: ?string}} props
  */
 export function Pager({ query, next, prev }) {
   const links = useRef(/** @type {HTMLElement | null} */ (null));
-  /** @type {{earlier?: string[], followed?: string, byKey?: boolean}} */
-  const { earlier = [], followed, byKey } = history.state ?? {};
+  /** @type {{followed?: string, byKey?: boolean}} */
+  const { followed, byKey } = history.state ?? {};
+  const earlier = query.cursor && query.earlier ? query.earlier.split(BETWEEN_CURSORS) : [];
   useLayoutEffect(() => {
     if (!followed) return;
-    history.replaceState({ earlier }, "");
+    history.replaceState(null, "");
     const all = [...(links.current?.querySelectorAll("a") ?? [])];
     (all.find((link) => link.text === followed) ?? all.at(-1))?.focus({ preventScroll: !byKey });
   }, [followed]);
 
   /** @type {(text: string, cursor: string, earlier: string[]) => unknown} */
   function link(text, cursor, earlier) {
-    const href = withQuery(location.pathname, { ...query, around: null, cursor });
+    const href = withQuery(location.pathname, {
+      ...query,
+      around: null,
+      cursor: cursor === "-" ? null : cursor,
+      earlier: prev === undefined ? earlier.slice(-MOST_CURSORS).join(BETWEEN_CURSORS) : null,
+    });
     /** @param {MouseEvent} event */
     function follow(event) {
       if (!isPlainClick(event)) return;
       event.preventDefault();
-      navigate(href, { earlier, followed: text, byKey: event.detail === 0 });
+      navigate(href, { followed: text, byKey: event.detail === 0 });
     }
     return html`<a class="button" href=${href} onClick=${follow}>${text}</a>`;
   }
@@ -232,9 +242,9 @@ export function Pager({ query, next, prev }) {
   const later = prev || query.cursor;
   if (!later && !next) return null;
   return html`<nav class="row pager" aria-label="Pages" ref=${links}>
-    ${later && link("First", "", [])}
+    ${later && link("First", "-", [])}
     ${back != null && link("Previous", back, earlier.slice(0, -1))}
-    ${next && link("Next", next, [...earlier, query.cursor ?? ""])}
+    ${next && link("Next", next, [...earlier, query.cursor || "-"])}
   </nav>`;
 }
 

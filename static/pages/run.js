@@ -100,7 +100,7 @@ export async function loadReplay(run) {
 }
 
 /** @param {number | null} frame */
-function keepInAddress(frame) {
+export function keepInAddress(frame) {
   history.replaceState(null, "", withQuery(location.pathname, { frame }));
 }
 

@@ -10,6 +10,7 @@ import {
   PLAIN_GAME,
   readout,
   saved,
+  scrub,
   shows,
   signIn,
   simulate,
@@ -145,6 +146,10 @@ test("a copy opens at its suspect frame, and beside its original", async (t) => 
   const [{ from, of_from: ofFrom }] = flag.stretches;
 
   const page = await openAdmin(t, `/admin/runs/${id}`);
+  await shows(readout(page, "frame"), figure(flag.frame ?? from));
+  await scrub(page, 700);
+  await page.waitForURL(/frame=700$/);
+  await page.getByRole("link", { name: /^Frame / }).click();
   await shows(readout(page, "frame"), figure(flag.frame ?? from));
   await page.getByRole("link", { name: "beside the original" }).click();
   await shows(readout(page, "frame"), figure(from), figure(ofFrom));

@@ -99,7 +99,11 @@ test("Next keeps the keyboard's place, and a player's runs have Previous and the
   ]) {
     await link(page, way).click();
     await lists(made[index]);
-    if (index === 2) await page.reload();
+    if (index === 2) {
+      const pasted = page.url();
+      await page.goto("about:blank");
+      await page.goto(pasted);
+    }
   }
   await shows(page.locator(".pager a"), "Next");
 });
