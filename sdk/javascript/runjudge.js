@@ -292,13 +292,26 @@ function readBytes(inputs, bytes) {
     for (let frame = 0; frame < frames; frame++) inputs.push(readFrame(inputs, bytes, frame));
 }
 
+/** @param {CompressionFormat} format @returns {Promise<DecompressionStream>} */
+async function makeInflater(format) {
+    try {
+        return new DecompressionStream(format);
+    } catch {
+        // Node 18 has 'deflate-raw' only in its own modules, which a bundler must not look for.
+        const load = (/** @type {string} */ name) =>
+            import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+        const [{ Duplex }, zlib] = await Promise.all(['node:stream', 'node:zlib'].map(load));
+        return Duplex.toWeb(zlib.createInflateRaw());
+    }
+}
+
 /** @param {Uint8Array} bytes @param {Inputs} layout @param {CompressionFormat[]} formats */
 async function inflate(bytes, layout, formats) {
     const limit = layout.maxFrames * layout.frameSize;
     for (const format of formats) {
         const chunks = [];
         let size = 0;
-        const inflater = new DecompressionStream(format); // Node 18 throws for 'deflate-raw'
+        const inflater = await makeInflater(format);
         try {
             const reader = new Blob([bytes.slice()]).stream().pipeThrough(inflater).getReader();
             for (let part; size <= limit && !(part = await reader.read()).done;) {

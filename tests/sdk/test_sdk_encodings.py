@@ -106,9 +106,9 @@ def vectors():
 
 @pytest.fixture
 def decode(tmp_path):
-    def decode(cases):
+    def decode(cases, *flags):
         (tmp_path / "cases.json").write_text(json.dumps(cases))
-        return report_in(run("node", DRIVERS / "decode.js", tmp_path / "cases.json"))
+        return report_in(run("node", DRIVERS / "decode.js", tmp_path / "cases.json", *flags))
     return decode
 
 
@@ -130,6 +130,14 @@ def test_javascript_reads_and_writes_the_golden_packed_vectors(decode):
     for vector, result in zip(vectors(), results, strict=True):
         assert result.get("rle") == vector["rle"], (vector["name"], result.get("error"))
         assert result["packed"] == vector["packed"] or vector["method"] == 0, vector["name"]
+
+
+def test_javascript_reads_raw_deflate_where_its_streams_do_not(decode):
+    raw = zlib.compress(bytes([1, 1, 2]), wbits=-15)
+    cases = [[{**NARROW, "axes": []}, {"encoding": name, "inputs": base64.b64encode(data).decode()}]
+             for name, data in [("deflate", raw), ("packed", b"\0" + raw), ("deflate", raw[:-2])]]
+    results = decode(cases, "without-raw-deflate")
+    assert [result.get("rle") for result in results] == ["2:1 1:2", "2:1 1:2", None]
 
 
 def test_javascript_reads_what_the_server_reads(decode, runjudge, games):

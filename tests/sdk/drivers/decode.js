@@ -1,14 +1,12 @@
 // Decodes each [manifest, replay] in a JSON file with the JavaScript SDK.
 import fs from 'node:fs';
-import { Duplex } from 'node:stream';
-import { createInflateRaw } from 'node:zlib';
 import { decode, encode } from '../../../sdk/javascript/runjudge.js';
 
-// Node 18 lacks this format, which browsers and later Nodes have: see docs/sdks.md.
-if (process.versions.node.startsWith('18.')) {
+// Makes any Node lack the format that Node 18 lacks.
+if (process.argv[3] === 'without-raw-deflate') {
     const Native = DecompressionStream;
     globalThis.DecompressionStream = function (format) {
-        return format === 'deflate-raw' ? Duplex.toWeb(createInflateRaw()) : new Native(format);
+        return new Native(format === 'deflate-raw' ? 'unknown' : format);
     };
 }
 
