@@ -6,7 +6,7 @@ PROGRAM := $(BUILD)/runjudge
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 LINKED := libmicrohttpd sqlite3 jansson zlib libsodium libmd icu-i18n icu-uc libseccomp inih libpng
-LINKED += libpq libbrotlidec libcurl libzip libxxhash
+LINKED += libpq libbrotlidec libcurl libzip libxxhash gnutls
 INCLUDES = -I. -D_GNU_SOURCE -DRJ_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LINKED)))
 COMPILE = $(CC) -std=c17 -pthread $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP

@@ -236,9 +236,6 @@
 #define RJ_MAX_LOG_BACKLOG (4 << 20)    /* bytes of request lines that wait for a slow log */
 #define RJ_MAX_HEAD (32 * 1024) /* bytes of a request's line and headers: every connection has it */
 #define RJ_MAX_URL (1024 * 1024) /* bytes in a long URL: Game Jolt clients put a replay there */
-#define RJ_MAX_LONG_URLS 512 /* connections, once each has room for one: 544 MiB */
-#define RJ_MAX_ADDRESS_LONG_URLS 64 /* those of one address */
-#define RJ_MAX_ARRIVING_URLS 4 /* long ones of one address: each packet can take a millisecond */
 #define RJ_MAX_PATH 1024                /* bytes in a path, without its query: ids are short */
 #define RJ_MAX_QUERY_PARAMETERS 64      /* each is compared with the others */
 #define RJ_MAX_SMALL_BODY (64 * 1024)   /* bytes that a request may hold whatever others hold */

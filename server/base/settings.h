@@ -40,7 +40,6 @@ typedef struct {
     int64_t body_memory;                   /* in bytes, for all request bodies together */
     const char *trusted_proxies;
     const char *tls_cert, *tls_key;
-    bool long_urls;            /* no flag sets this: a Game Jolt game in the database does */
     int log_format, log_level; /* an rj_log_format and an rj_log_level */
 
     const char *config; /* the file that settings were read from */

@@ -11,7 +11,6 @@
 #include "server/cli/demo.h"
 #include "server/cores/host.h"
 #include "server/cores/standby.h"
-#include "server/gamejolt/gamejolt.h"
 #include "server/webhooks/webhooks.h"
 
 #include <signal.h>
@@ -141,27 +140,22 @@ static void reload_games(const rj_app *app)
         rj_log(RJ_LOG_ERROR, "cannot read the games again: %s", error.detail);
 }
 
-static bool needs_long_urls(const server *self)
+static void reload_certificate(rj_http *http)
 {
-    return self->settings.role != RJ_ROLE_WORKER && rj_gamejolt_has_games(self->app.store);
+    rj_error error;
+    if (rj_http_read_certificate(http, &error) == RJ_OK)
+        rj_log(RJ_LOG_INFO, "read the certificate again");
+    else
+        rj_log(RJ_LOG_ERROR, "the old certificate stays in use: %s", error.detail);
 }
 
-/* Meanwhile it trims the heap, and looks for a first Game Jolt game that another node has set up.
- */
-static int wait_for_signal(server *self, const sigset_t *signals)
+/* Meanwhile it trims the heap. */
+static int wait_for_signal(const sigset_t *signals)
 {
-    bool looking = self->settings.database != NULL;
-    for (int64_t seconds = 1;; seconds++) {
-        int received = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1});
-        if (received >= 0)
-            return received;
-        if (looking && needs_long_urls(self)) {
-            rj_http_allow_long_urls(self->http);
-            looking = false;
-        }
-        if (seconds % TRIM_SECONDS == 0)
-            rj_heap_trim();
-    }
+    int received;
+    while ((received = sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = TRIM_SECONDS})) < 0)
+        rj_heap_trim();
+    return received;
 }
 
 static void run_until_stopped(server *self, const sigset_t *signals)
@@ -172,8 +166,11 @@ static void run_until_stopped(server *self, const sigset_t *signals)
     if (self->settings.demo && rj_demo_run(&self->app, rj_http_url(self->http), &error) != RJ_OK)
         rj_log(RJ_LOG_WARN, "cannot post the demo's runs: %s", error.detail);
 
-    while (wait_for_signal(self, signals) == SIGHUP)
+    while (wait_for_signal(signals) == SIGHUP) {
+        if (self->settings.tls_cert)
+            reload_certificate(self->http);
         reload_games(&self->app);
+    }
     rj_log(RJ_LOG_INFO, "stopping, once the requests under way are answered");
     self->app.stopping = true;
     rj_http_stop(self->http);
@@ -198,7 +195,6 @@ static int serve(const rj_call *call)
         self.settings.role == RJ_ROLE_WORKER ? rj_api_worker_routes : rj_api_routes;
     rj_error error;
     rj_status status = open_app(&self, &error);
-    self.settings.long_urls = status == RJ_OK && needs_long_urls(&self);
     if (status == RJ_OK)
         status =
             rj_http_start(&self.settings, routes, &self.app, rj_api_find_key, &self.http, &error);

@@ -21,8 +21,6 @@ rj_status rj_gamejolt_find_game(rj_store *store, int64_t id, rj_gamejolt_game *g
                                 rj_error *error);
 rj_status rj_gamejolt_delete_game(rj_store *store, int64_t id, const rj_deed *deed,
                                   rj_error *error);
-/* False also while the database cannot be read. */
-bool rj_gamejolt_has_games(rj_store *store);
 /* All but the key. */
 void rj_gamejolt_write_game(const rj_gamejolt_game *game, rj_buffer *out);
 

@@ -164,17 +164,3 @@ rj_status rj_gamejolt_delete_game(rj_store *store, int64_t id, const rj_deed *de
     rj_gamejolt_game game;
     return rj_store_write(store, delete_game, &(game_task){id, deed, &game, false}, error);
 }
-
-static rj_status look_for_games(rj_db *db, void *context, rj_error *error)
-{
-    (void)error;
-    *(bool *)context = rj_store_has_gamejolt_games(db);
-    return RJ_OK;
-}
-
-bool rj_gamejolt_has_games(rj_store *store)
-{
-    bool found = false;
-    rj_error ignored;
-    return rj_store_read(store, look_for_games, &found, &ignored) == RJ_OK && found;
-}

@@ -93,49 +93,37 @@ static rj_status read_headers(rj_exchange *exchange, rj_error *error)
     return RJ_OK;
 }
 
-typedef struct {
-    const char *names[RJ_MAX_QUERY_PARAMETERS];
-    size_t count;
-    rj_status status;
-    rj_error *error;
-} parameters;
-
-static enum MHD_Result note_parameter(void *context, enum MHD_ValueKind kind, const char *name,
-                                      const char *value)
+/* libmicrohttpd's own parameters will not do: it may have seen only the start of them. */
+static rj_status read_query(rj_exchange *exchange, const char *text, rj_error *error)
 {
-    parameters *seen = context;
-    (void)kind;
-    (void)value;
-    if (seen->count == RJ_COUNT(seen->names))
-        seen->status = rj_fail(seen->error, RJ_INVALID_REQUEST, "the query has over %d parameters",
-                               RJ_MAX_QUERY_PARAMETERS);
-    for (size_t i = 0; *name && i < seen->count; i++)
-        if (strcasecmp(seen->names[i], name) == 0)
-            seen->status = rj_fail(seen->error, RJ_INVALID_REQUEST,
-                                   "\"%.60s\" appears twice in the query", name);
-    if (seen->status != RJ_OK)
-        return MHD_NO;
-    seen->names[seen->count++] = name;
-    return MHD_YES;
+    rj_form *query = exchange->query = calloc(1, sizeof *query);
+    if (!query)
+        return rj_fail_memory(error);
+    rj_status status = rj_form_read_query(text, strlen(text), query, error);
+    if (query->count > RJ_MAX_QUERY_PARAMETERS)
+        return rj_fail(error, RJ_INVALID_REQUEST, "the query has over %d parameters",
+                       RJ_MAX_QUERY_PARAMETERS);
+    for (size_t later = 1; later < query->count; later++) {
+        const char *name = query->fields[later].key;
+        for (size_t i = 0; *name && i < later; i++)
+            if (strcasecmp(query->fields[i].key, name) == 0)
+                return rj_fail(error, RJ_INVALID_REQUEST, "\"%.60s\" appears twice in the query",
+                               name);
+    }
+    return status;
 }
 
-static rj_status check_uri(const rj_exchange *exchange, rj_error *error)
+static rj_status read_uri(rj_exchange *exchange, rj_error *error)
 {
     const rj_buffer *uri = &exchange->connection->uri;
-    if (uri->size > RJ_MAX_URL)
-        return rj_fail(error, RJ_TOO_LARGE, "the URL is over %d bytes", RJ_MAX_URL);
     bool own_query = exchange->flags & RJ_ROUTE_RAW_QUERY;
+    int most = own_query ? RJ_MAX_URL : RJ_MAX_HEAD;
+    if (uri->size > (size_t)most)
+        return rj_fail(error, RJ_TOO_LARGE, "the URL is over %d bytes", most);
     if (memmem(uri->data, own_query ? strcspn(uri->data, "?") : uri->size, "%00", 3))
         return rj_fail(error, RJ_INVALID_REQUEST, "the URL holds a NUL (%%00)");
-    if (own_query)
-        return RJ_OK;
-    parameters seen;
-    seen.count = 0;
-    seen.status = RJ_OK;
-    seen.error = error;
-    MHD_get_connection_values(exchange->connection->handle, MHD_GET_ARGUMENT_KIND, note_parameter,
-                              &seen);
-    return seen.status;
+    const char *mark = own_query ? NULL : strchr(uri->data, '?');
+    return mark ? read_query(exchange, mark + 1, error) : RJ_OK;
 }
 
 /* Drops a proxy's scheme and host, and slashes that are doubled or at the end. */
@@ -315,6 +303,8 @@ rj_status rj_exchange_admit(rj_exchange *exchange, const char *method, const cha
 
     rj_status status = read_headers(exchange, error);
     if (status == RJ_OK)
+        status = exchange->status; /* of its line */
+    if (status == RJ_OK)
         status = rj_buffer_status(&connection->uri, error);
     if (status == RJ_OK)
         status = find_route(exchange, path, error);
@@ -325,7 +315,7 @@ rj_status rj_exchange_admit(rj_exchange *exchange, const char *method, const cha
 
     status = check_sender(exchange);
     if (status == RJ_OK)
-        status = check_uri(exchange, error);
+        status = read_uri(exchange, error);
     int64_t max_body = rj_body_limit(exchange);
     if (status == RJ_OK && exchange->length > max_body)
         status = rj_fail(error, RJ_TOO_LARGE,

@@ -1,6 +1,6 @@
-/* The bodies of requests and replies. Those that are not small share --body-memory, counted by the
- * bytes that have really come, so a claim of a large body costs nothing. When that memory is used
- * up, a body that has been slow to arrive gives way to a newer one. */
+/* The bodies of requests and replies. Those that are not small share --body-memory with long URLs,
+ * counted by the bytes that have really come, so a claim of a large body costs nothing. When that
+ * memory is used up, one that has been slow to arrive gives way to a newer one. */
 #include "server/http/internal.h"
 
 #include "common/replay/codec.h"
@@ -56,6 +56,39 @@ static bool evict_older_body(const rj_connection *newer)
     return false;
 }
 
+static bool evict_slow_line(const rj_connection *newer)
+{
+    rj_http *http = newer->http;
+    for (int phase = RJ_WAITING; phase <= RJ_TRANSFERRING; phase++)
+        for (rj_connection *at = TAILQ_FIRST(&http->phases[phase]); at; at = TAILQ_NEXT(at, link))
+            if (at != newer && at->line.memory.size > 0 &&
+                http->now - at->line.since >= SLOW_BODY) {
+                rj_budget_release(&at->line.memory);
+                rj_connection_drop(at);
+                http->dropped_total++;
+                return true;
+            }
+    return false;
+}
+
+static bool evict(const rj_connection *newer)
+{
+    return evict_older_body(newer) || evict_slow_line(newer);
+}
+
+/* Whose request a proxy brings is not known before the headers, so it is held to no share. */
+rj_status rj_body_keep_line(rj_connection *connection, size_t size)
+{
+    rj_allowance *memory = &connection->line.memory;
+    rj_address address = connection->from_proxy ? 0 : connection->client->address;
+    rj_error unused;
+    memory->is_body = true;
+    rj_status status = rj_budget_set(memory, address, size, &unused);
+    while (status == RJ_OVERLOADED && evict(connection))
+        status = rj_budget_set(memory, address, size, &unused);
+    return status;
+}
+
 static rj_status set_allowance(rj_exchange *exchange, size_t size)
 {
     return rj_budget_set(&exchange->memory, exchange->request.address, size,
@@ -65,7 +98,7 @@ static rj_status set_allowance(rj_exchange *exchange, size_t size)
 static rj_status find_memory(rj_exchange *exchange, size_t size)
 {
     rj_status status = set_allowance(exchange, size);
-    while (status == RJ_OVERLOADED && evict_older_body(exchange->connection))
+    while (status == RJ_OVERLOADED && evict(exchange->connection))
         status = set_allowance(exchange, size);
     return status;
 }

@@ -8,12 +8,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 rj_client *rj_client_hold(rj_http *http, rj_address address)
@@ -38,6 +36,14 @@ void rj_client_release(rj_client *client)
         LIST_REMOVE(client, link);
         free(client);
     }
+}
+
+rj_connection *rj_connection_find(const rj_http *http, int socket)
+{
+    rj_connection *found = LIST_FIRST(&http->sockets[(size_t)socket % RJ_COUNT(http->sockets)]);
+    while (found && found->socket != socket)
+        found = LIST_NEXT(found, socket_link);
+    return found;
 }
 
 static void count_phase(rj_http *http, rj_phase phase, int64_t change)
@@ -114,18 +120,14 @@ static void send_refusal(const rj_http *http, int socket, rj_status status, cons
 static rj_status find_room(rj_http *http, const rj_connection *connection)
 {
     const rj_settings *settings = http->settings;
-    int64_t most = http->max_connections, most_for_address = settings->address_connections;
-    if (http->has_long_urls) {
-        most = MIN(most, RJ_MAX_LONG_URLS);
-        most_for_address = MIN(most_for_address, RJ_MAX_ADDRESS_LONG_URLS);
-    }
+    int64_t most_for_address = settings->address_connections;
     if (settings->rate_limit && most_for_address && !connection->from_proxy &&
         connection->client->connections >= most_for_address && !make_room(http, connection->client))
         return RJ_RATE_LIMITED;
     int64_t open = 0;
     for (int phase = 0; phase < RJ_DROPPED; phase++)
         open += http->phase_counts[phase];
-    return open < most || make_room(http, NULL) ? RJ_OK : RJ_OVERLOADED;
+    return open < http->max_connections || make_room(http, NULL) ? RJ_OK : RJ_OVERLOADED;
 }
 
 /* NULL if it is refused. */
@@ -149,11 +151,14 @@ static rj_connection *open_connection(rj_http *http, struct MHD_Connection *hand
     }
     connection->http = http;
     connection->handle = handle;
-    connection->daemon = http->daemon;
     connection->socket = socket;
     connection->peer = connection->ip = peer;
     connection->client->connections++;
     rj_ip_format(&peer, connection->ip_text);
+    LIST_INSERT_HEAD(&http->sockets[(size_t)socket % RJ_COUNT(http->sockets)], connection,
+                     socket_link);
+    if (http->settings->tls_cert)
+        rj_certificate_give(connection);
     join(connection, RJ_WAITING);
     return connection;
 }
@@ -164,6 +169,8 @@ static void linger(rj_connection *connection)
 {
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
     rj_exchange_clear(&connection->exchange);
+    rj_line_free(&connection->line);
+    LIST_REMOVE(connection, socket_link);
     connection->handle = NULL;
     connection->socket =
         connection->phase == RJ_DROPPED ? -1 : fcntl(connection->socket, F_DUPFD_CLOEXEC, 0);
@@ -211,32 +218,12 @@ static void notice_close(const rj_connection *connection)
         shutdown(connection->socket, SHUT_RD);
 }
 
-/* libmicrohttpd searches an unfinished URL from its start whenever more of it comes, so an address
- * that trickles many long ones would hold up the loop. Only the kernel can say that one is coming:
- * the connection has carried more than an ordinary head, and has had bytes while it waits. */
-static bool is_one_url_too_many(const rj_http *http, const rj_connection *connection)
-{
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    int64_t waited = http->now - connection->since;
-    if (!http->has_long_urls || connection->phase != RJ_WAITING || !connection->handle ||
-        connection->from_proxy || waited < RJ_SECOND ||
-        getsockopt(connection->socket, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 ||
-        info.tcpi_bytes_received <= (uint64_t)RJ_MAX_HEAD ||
-        info.tcpi_last_data_recv >= RJ_SECOND / 2)
-        return false;
-    rj_client *client = connection->client;
-    client->arriving_urls = client->counted_at == http->now ? client->arriving_urls + 1 : 1;
-    client->counted_at = http->now;
-    return client->arriving_urls > RJ_MAX_ARRIVING_URLS;
-}
-
 void rj_connections_expire(rj_http *http)
 {
     for (int phase = RJ_WAITING; phase <= RJ_TRANSFERRING; phase++)
         for (rj_connection *next, *at = TAILQ_FIRST(&http->phases[phase]); at; at = next) {
             next = TAILQ_NEXT(at, link);
-            if (is_overdue(http, at) || is_one_url_too_many(http, at))
+            if (is_overdue(http, at))
                 rj_connection_drop(at);
             else
                 notice_close(at);
@@ -255,6 +242,7 @@ int64_t rj_connections_tidy(rj_http *http)
             close(at->socket);
         }
         rj_client_release(at->client);
+        rj_certificate_release(at->certificate);
         rj_buffer_free(&at->uri);
         rj_buffer_free(&at->path);
         free(at);

@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -24,6 +25,10 @@ void rj_exchange_clear(rj_exchange *exchange)
     if (exchange->request.body_file >= 0)
         close(exchange->request.body_file);
     rj_body_release(exchange);
+    rj_budget_release(&exchange->connection->line.memory);
+    if (exchange->query)
+        rj_form_free(exchange->query);
+    free(exchange->query);
     rj_reply_free(&exchange->reply);
     rj_client_release(exchange->client);
     if (exchange->response)
@@ -52,6 +57,8 @@ void *rj_exchange_open(void *server, const char *uri, struct MHD_Connection *han
         exchange->id[i] = "0123456789abcdef"[number & 15];
     rj_buffer_clear(&connection->uri);
     rj_buffer_add_text(&connection->uri, uri && *uri ? uri : "/");
+    exchange->status =
+        rj_line_restore_uri(&connection->line, &connection->uri, &exchange->reply.error);
     return exchange;
 }
 
@@ -123,7 +130,7 @@ static enum MHD_Result send_reply(rj_exchange *exchange)
         response = connection->http->out_of_memory;
         exchange->status = rj_fail_memory(&exchange->reply.error);
         exchange->reply.status = rj_status_http(exchange->status);
-    } else if (connection->http->draining || connection->daemon != connection->http->daemon) {
+    } else if (connection->http->draining) {
         MHD_add_response_header(response, "Connection", "close");
     }
     rj_exchange_charge_reply(exchange);

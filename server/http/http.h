@@ -115,9 +115,9 @@ rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_
                         rj_key_finder *find_key, rj_http **http, rj_error *error);
 /* "http://127.0.0.1:8080", with the port that was picked. */
 const char *rj_http_url(const rj_http *http);
-/* From now on, new connections take URLs of up to RJ_MAX_URL bytes. Any thread may call these. */
-void rj_http_allow_long_urls(rj_http *http);
-void rj_request_allow_long_urls(const rj_request *request);
+/* Reads --tls-cert and --tls-key for the connections that come from now on. After a failure the
+ * certificate stays as it was. Any thread may call it. */
+rj_status rj_http_read_certificate(rj_http *http, rj_error *error);
 /* Stops accepting, lets the requests under way finish and be sent, and frees it. */
 void rj_http_stop(rj_http *http);
 

@@ -6,6 +6,8 @@
  *
  *   server.c       starts, loops and stops
  *   connections.c  who may connect, for how long, and who makes room
+ *   certificate.c  the certificate for HTTPS, and its renewal
+ *   request_line.c holds a long URL, for which libmicrohttpd has no room
  *   admission.c    from a request's headers to a route, or to a refusal
  *   body.c         receives a body within the memory that all share, and inflates it
  *   multipart.c, body_fields.c   read a body's parts, and correct the names of its fields
@@ -21,6 +23,7 @@
 #include "server/http/addresses.h"
 #include "server/http/http.h"
 
+#include <gnutls/gnutls.h>
 #include <microhttpd.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -30,8 +33,23 @@ typedef struct rj_client {
     LIST_ENTRY(rj_client) link;
     rj_address address;
     int64_t references, connections, requests;
-    int64_t arriving_urls, counted_at; /* how many the sweep at that time has seen */
 } rj_client;
+
+typedef struct {
+    int64_t references;
+    rj_buffer chain, key; /* as PEM */
+    gnutls_certificate_credentials_t credentials;
+} rj_certificate;
+
+/* A request's first line, where it did not come in one read. */
+typedef struct {
+    rj_buffer held;   /* as much as has come */
+    rj_buffer unread; /* what libmicrohttpd is to read next, from `given` on */
+    size_t given;
+    int64_t since;       /* its first byte, in ticks */
+    rj_allowance memory; /* until its request is over */
+    rj_status refusal;
+} rj_line;
 
 /* One request and its reply. */
 typedef struct rj_exchange {
@@ -43,6 +61,7 @@ typedef struct rj_exchange {
     unsigned flags;     /* of the route, or of the path's routes where there is none */
     const char *method; /* as it was sent */
     rj_client *client;  /* once it has a body or a thread */
+    rj_form *query;     /* NULL if there is none, or if the handler reads it */
     const char *authorization, *encoding, *if_none_match;
     char token[RJ_MAX_BEARER + 2]; /* "" for none; one that is too long is cut to a wrong one */
     int64_t length;                /* Content-Length; -1 for a chunked body */
@@ -72,17 +91,20 @@ typedef enum {
 typedef struct rj_connection {
     rj_http *http;
     TAILQ_ENTRY(rj_connection) link;
+    LIST_ENTRY(rj_connection) socket_link; /* while it has a `handle` */
     rj_phase phase;
     int64_t since; /* in ticks */
     int socket;
     struct MHD_Connection *handle; /* NULL once libmicrohttpd has closed it */
-    const struct MHD_Daemon *daemon;
+    gnutls_session_t session;      /* NULL without TLS */
+    rj_certificate *certificate;
     rj_ip peer;
     bool from_proxy;
     rj_client *client;
     rj_ip ip; /* of the latest request's client */
     char ip_text[INET6_ADDRSTRLEN];
     rj_buffer uri, path; /* `path` also holds the route's parameters */
+    rj_line line;
     rj_exchange exchange;
 } rj_connection;
 
@@ -104,26 +126,27 @@ struct rj_http {
     char url[300];
     rj_proxies proxies;
     rj_rates *rates;
-    rj_buffer certificate, key;
+    rj_certificate *certificate;
     uint8_t token_hash[32];
     uint64_t next_id, client_key;
 
     int listener, poller, bell;
     struct MHD_Daemon *daemon;
-    struct MHD_Daemon *old_daemon; /* without long URLs, until its last connection ends */
     struct MHD_Response *out_of_memory;
     pthread_t loop;
     int64_t now; /* in ticks, at the start of this turn of the loop */
     int64_t max_connections;
-    bool has_long_urls, draining;
+    bool draining;
     int64_t drain_deadline;
     TAILQ_HEAD(, rj_connection) phases[RJ_PHASE_COUNT]; /* each from the oldest */
     LIST_HEAD(, rj_client) clients[1024];
+    LIST_HEAD(, rj_connection) sockets[1024];
 
     /* Other threads use these too. */
     _Atomic int64_t phase_counts[RJ_PHASE_COUNT], dropped_total;
-    atomic_bool stop, wants_long_urls;
-    _Atomic int64_t next_proxy_warning; /* in ticks */
+    atomic_bool stop;
+    rj_certificate *_Atomic next_certificate; /* until the loop takes it */
+    _Atomic int64_t next_proxy_warning;       /* in ticks */
     rj_threads *pools[RJ_POOL_COUNT];
     pthread_mutex_t finished_lock;
     STAILQ_HEAD(, rj_exchange) finished;
@@ -131,6 +154,8 @@ struct rj_http {
 
 /* ---- connections.c ---- */
 
+/* NULL unless libmicrohttpd serves that socket. */
+rj_connection *rj_connection_find(const rj_http *http, int socket);
 /* Something came on a socket that libmicrohttpd has closed. */
 void rj_connection_discard_input(rj_connection *connection);
 void rj_connection_enter(rj_connection *connection, rj_phase phase);
@@ -145,6 +170,22 @@ int64_t rj_connections_tidy(rj_http *http);
 /* NULL when out of memory. */
 rj_client *rj_client_hold(rj_http *http, rj_address address);
 void rj_client_release(rj_client *client);
+
+/* ---- certificate.c ---- */
+
+/* NULL without TLS. The reference stays the server's. */
+rj_certificate *rj_certificate_newest(rj_http *http);
+/* Before the handshake: sets the connection's `session` and `certificate`. */
+void rj_certificate_give(rj_connection *connection);
+void rj_certificate_release(rj_certificate *certificate);
+
+/* ---- request_line.c ---- */
+
+/* From now on, what libmicrohttpd reads on this thread goes through that file. */
+void rj_lines_serve(rj_http *http);
+/* Appends what libmicrohttpd was not shown of `uri`, or says why the line was refused. */
+rj_status rj_line_restore_uri(rj_line *line, rj_buffer *uri, rj_error *error);
+void rj_line_free(rj_line *line);
 
 /* ---- admission.c ---- */
 
@@ -164,6 +205,8 @@ int64_t rj_body_limit(const rj_exchange *exchange);
 rj_status rj_body_receive(rj_exchange *exchange, const char *data, size_t size);
 /* On the handler's thread: undoes any Content-Encoding and gives the request its body. */
 rj_status rj_body_finish(rj_exchange *exchange);
+/* Counts a request's line, of which `size` bytes have come. */
+rj_status rj_body_keep_line(rj_connection *connection, size_t size);
 /* Counts the finished reply, which its client may be slow to take. */
 rj_status rj_body_keep_reply(rj_exchange *exchange);
 void rj_body_release(rj_exchange *exchange);

@@ -28,9 +28,11 @@ const char *rj_request_header(const rj_request *request, const char *name)
 /* A form or a template leaves `cursor=` where it has nothing to say. */
 const char *rj_request_query(const rj_request *request, const char *name)
 {
-    const char *value = MHD_lookup_connection_value(exchange_of(request)->connection->handle,
-                                                    MHD_GET_ARGUMENT_KIND, name);
-    return value && *value ? value : NULL;
+    const rj_form *query = exchange_of(request)->query;
+    for (size_t i = 0; query && i < query->count; i++)
+        if (strcasecmp(query->fields[i].key, name) == 0 && query->fields[i].value_size > 0)
+            return query->fields[i].value;
+    return NULL;
 }
 
 const char *rj_request_bearer(const rj_request *request)
@@ -106,11 +108,6 @@ void rj_request_origin(const rj_request *request, rj_buffer *out)
     } else {
         rj_buffer_add_text(out, http->url);
     }
-}
-
-void rj_request_allow_long_urls(const rj_request *request)
-{
-    rj_http_allow_long_urls(exchange_of(request)->connection->http);
 }
 
 rj_status rj_request_charge(const rj_request *request, int64_t subject, int64_t per_minute,

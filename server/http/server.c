@@ -1,16 +1,9 @@
-/* Starts the server, runs its loop and stops it.
- *
- * libmicrohttpd gives every connection of a daemon the same room for a request's line and headers,
- * and clears that room after each request. Room for a 1 MiB URL makes every request slower and
- * every connection larger, so only a server that needs it has it. If the need comes while the
- * server runs, a new daemon takes over the listener, and the old one ends with its connections. */
+/* Starts the server, runs its loop and stops it. */
 #include "server/http/internal.h"
 
 #include "server/base/clock.h"
-#include "server/base/files.h"
 #include "server/base/log.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -24,8 +17,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define LONG_HEAD (RJ_MAX_URL + 2 * RJ_MAX_HEAD) /* the URL, the headers and the reply's head */
-#define PEM_SIZE (1024 * 1024)
 #define SWEEP_TIME 250
 
 static bool watch(rj_http *http, int file, void *tag)
@@ -35,12 +26,12 @@ static bool watch(rj_http *http, int file, void *tag)
 }
 
 /* NULL on failure. The daemon gets a descriptor of its own for the listener, which it closes. */
-static struct MHD_Daemon *start_daemon(rj_http *http, bool long_urls)
+static struct MHD_Daemon *start_daemon(rj_http *http)
 {
-    bool tls = http->settings->tls_cert != NULL;
+    const rj_certificate *tls = rj_certificate_newest(http);
     struct MHD_OptionItem certificate[] = {
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, http->certificate.data},
-        {MHD_OPTION_HTTPS_MEM_KEY, 0, http->key.data},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, tls ? tls->chain.data : NULL},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, tls ? tls->key.data : NULL},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
@@ -54,7 +45,7 @@ static struct MHD_Daemon *start_daemon(rj_http *http, bool long_urls)
         MHD_OPTION_NOTIFY_CONNECTION, rj_connection_notify, http,
         MHD_OPTION_URI_LOG_CALLBACK, rj_exchange_open, http,
         MHD_OPTION_NOTIFY_COMPLETED, rj_exchange_completed, http,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)(long_urls ? LONG_HEAD : RJ_MAX_HEAD),
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)RJ_MAX_HEAD,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT32_MAX,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)http->settings->idle_timeout,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
@@ -66,44 +57,13 @@ static struct MHD_Daemon *start_daemon(rj_http *http, bool long_urls)
         MHD_stop_daemon(daemon);
         return NULL;
     }
-    if (daemon)
-        http->has_long_urls = long_urls;
     return daemon;
-}
-
-static void replace_daemon(rj_http *http)
-{
-    assert(!http->old_daemon);
-    struct MHD_Daemon *larger = start_daemon(http, true);
-    if (!larger) {
-        http->wants_long_urls = false;
-        rj_log(RJ_LOG_ERROR, "cannot take long URLs until a restart: %s", strerror(errno));
-        return;
-    }
-    close(MHD_quiesce_daemon(http->daemon));
-    http->old_daemon = http->daemon;
-    http->daemon = larger;
-}
-
-static void run_daemons(rj_http *http)
-{
-    if (http->wants_long_urls && !http->has_long_urls && !http->draining)
-        replace_daemon(http);
-    MHD_run(http->daemon);
-    if (!http->old_daemon)
-        return;
-    MHD_run(http->old_daemon);
-    if (MHD_get_daemon_info(http->old_daemon, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)
-            ->num_connections == 0) {
-        MHD_stop_daemon(http->old_daemon);
-        http->old_daemon = NULL;
-    }
 }
 
 static bool has_work(struct MHD_Daemon *daemon)
 {
     MHD_UNSIGNED_LONG_LONG wait;
-    return daemon && MHD_get_timeout(daemon, &wait) == MHD_YES && wait == 0;
+    return MHD_get_timeout(daemon, &wait) == MHD_YES && wait == 0;
 }
 
 static void begin_draining(rj_http *http)
@@ -130,16 +90,17 @@ static void *run_loop(void *server)
 {
     rj_http *http = server;
     int64_t next_sweep = 0;
+    rj_lines_serve(http);
     for (int64_t open = 0; open > 0 || !http->draining; open = rj_connections_tidy(http)) {
         int wait = open > 0 ? SWEEP_TIME : -1;
-        if (has_work(http->daemon) || has_work(http->old_daemon))
+        if (has_work(http->daemon))
             wait = 0;
         struct epoll_event events[64];
         int count = epoll_wait(http->poller, events, RJ_COUNT(events), wait);
         http->now = rj_clock_ticks();
         for (int i = 0; i < count; i++)
             handle_event(http, events[i].data.ptr);
-        run_daemons(http);
+        MHD_run(http->daemon);
 
         if (http->stop && !http->draining)
             begin_draining(http);
@@ -149,17 +110,6 @@ static void *run_loop(void *server)
         }
     }
     return NULL;
-}
-
-static rj_status read_certificate(rj_http *http, rj_error *error)
-{
-    const char *certificate = http->settings->tls_cert, *key = http->settings->tls_key;
-    if (!certificate)
-        return key ? rj_fail(error, RJ_INVALID_REQUEST, "--tls-key needs --tls-cert") : RJ_OK;
-    if (rj_file_read_text(certificate, PEM_SIZE, &http->certificate, error) != RJ_OK ||
-        rj_file_read_text(key ? key : certificate, PEM_SIZE, &http->key, error) != RJ_OK)
-        return RJ_INVALID_REQUEST;
-    return RJ_OK;
 }
 
 static rj_status make_out_of_memory_reply(rj_http *http, rj_error *error)
@@ -213,23 +163,18 @@ static rj_status check_settings(const rj_settings *settings, rj_error *error)
                 strpbrk(url, " ?#")))
         return rj_fail(error, RJ_INVALID_REQUEST,
                        "--public-url: \"%s\" is not a URL such as https://scores.example.com", url);
+    if (settings->tls_key && !settings->tls_cert)
+        return rj_fail(error, RJ_INVALID_REQUEST, "--tls-key needs --tls-cert");
     return RJ_OK;
 }
 
 static rj_status open_loop(rj_http *http, rj_error *error)
 {
-    const rj_settings *settings = http->settings;
     http->poller = epoll_create1(EPOLL_CLOEXEC);
     http->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (!watch(http, http->bell, &http->bell))
         return rj_fail(error, RJ_OVERLOADED, "cannot watch sockets: %s", strerror(errno));
-    http->daemon = start_daemon(http, settings->long_urls);
-    if (!http->daemon && settings->tls_cert)
-        return rj_fail(error, RJ_INVALID_REQUEST,
-                       "cannot serve HTTPS: %s must hold a PEM certificate, and %s its private key "
-                       "with no password",
-                       settings->tls_cert,
-                       settings->tls_key ? settings->tls_key : settings->tls_cert);
+    http->daemon = start_daemon(http);
     if (!http->daemon)
         return rj_fail(error, RJ_OVERLOADED, "cannot start the HTTP server: %s", strerror(errno));
     int failure = pthread_create(&http->loop, NULL, run_loop, http);
@@ -279,8 +224,6 @@ static void free_server(rj_http *http)
         rj_threads_close(http->pools[pool]);
     if (http->daemon)
         MHD_stop_daemon(http->daemon);
-    if (http->old_daemon)
-        MHD_stop_daemon(http->old_daemon);
     if (http->out_of_memory)
         MHD_destroy_response(http->out_of_memory);
     const int files[] = {http->listener, http->poller, http->bell};
@@ -290,8 +233,7 @@ static void free_server(rj_http *http)
     rj_log_stop();
     rj_body_fields_free(http);
     rj_rates_close(http->rates);
-    rj_buffer_free(&http->certificate);
-    rj_buffer_free(&http->key);
+    rj_certificate_release(rj_certificate_newest(http));
     free(http);
 }
 
@@ -315,8 +257,8 @@ rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_
         status = open_pools(http, error);
     if (status == RJ_OK)
         status = rj_body_fields_load(http, error);
-    if (status == RJ_OK)
-        status = read_certificate(http, error);
+    if (status == RJ_OK && settings->tls_cert)
+        status = rj_http_read_certificate(http, error);
     if (status == RJ_OK)
         status = make_out_of_memory_reply(http, error);
     if (status == RJ_OK)
@@ -336,12 +278,6 @@ rj_status rj_http_start(const rj_settings *settings, const rj_route *routes, rj_
 const char *rj_http_url(const rj_http *http)
 {
     return http->url;
-}
-
-void rj_http_allow_long_urls(rj_http *http)
-{
-    http->wants_long_urls = true;
-    eventfd_write(http->bell, 1);
 }
 
 void rj_http_stop(rj_http *http)

@@ -1,14 +1,16 @@
 """What every route shares: problems, CORS, caching, bodies and their limits."""
 
-import contextlib
 import gzip
+import hashlib
 import json
+import random
 import re
+import ssl
 import zlib
 
 import pytest
 
-from harness import ROOT, openapi, wait_until
+from harness import ROOT, openapi
 from harness.wire import Wire
 
 MAX_BODY = 200_000
@@ -182,44 +184,52 @@ def test_headers_that_read_two_ways_end_the_connection(server, headers):
         assert reply.status in (400, 501) and reply.headers["Connection"].lower() == "close"
 
 
-def test_long_urls_come_with_the_first_game_jolt_game(start_server):
-    def url(size):
-        return "/api/game/v1_2/scores/add/?extra_data=".ljust(size, "A")
-    server = start_server("--idle-timeout", 3600)
+def signed_url(size):
+    """A Game Jolt call that succeeds only if each of its bytes arrives in its place."""
+    filler = random.Random(size).randbytes(size).hex()
+    start = f"/api/game/v1_2/time/?game_id=1&filler={filler}"[:size - len("&signature=") - 32]
+    return f"{start}&signature={hashlib.md5(f'http://test{start}k'.encode()).hexdigest()}"
+
+
+@pytest.mark.parametrize("secure", [False, True])
+def test_long_urls_and_short_ones_share_a_connection(start_server, certificate, secure):
+    flags = ["--tls-cert", certificate[0], "--tls-key", certificate[1]] if secure else []
+    server = start_server("--idle-timeout", 3600, *flags)
+    server.tls = ssl.create_default_context(cafile=certificate[0]) if secure else None
+    server.admin("PUT", "/gamejolt/1", {"private_key": "k", "tables": {"1": "shmup"}}).expect(201)
+
+    def request(size, *headers):
+        return "\r\n".join([f"GET {signed_url(size)} HTTP/1.1", "Host: test", *headers, "", ""])
     with Wire(server) as wire:
-        wire.head("GET", url(30_000)).reply().expect(200)
-        wire.head("GET", url(40_000)).reply().expect(414)
-    with Wire(server) as earlier:
-        earlier.head("GET", "/healthz").reply().expect(200)
-        earlier.head("POST", CONVERT, f"Content-Length: {len(REPLAY)}").send(REPLAY[:9])
-        server.allow_long_urls()
+        def succeeds():
+            return wire.reply().expect(200).json["response"]["success"] == "true"
+        for size in 100, 2**20, 100, 40_000, *range(16_365, 16_385):
+            wire.head("GET", "/healthz").reply().expect(200)
+            wire.send(request(size, "X-Filler: " + "c" * 14_000))
+            assert succeeds(), size
+        # Another request's reply shows that the server has had a turn to read the first piece.
+        for size, cut in [(100, 1), (4092, 9), (4093, 9), *((50_000, -n) for n in range(14, 26))]:
+            wire.send(request(size)[:cut])
+            server.get("/healthz").expect(200)
+            wire.send(request(size)[cut:])
+            assert succeeds(), (size, cut)
+
+        sizes = 100, 40_000, 100, 20_000, 70_000
+        wire.send("".join(map(request, sizes)) + request(100, "Connection: close"))
+        assert wire.socket.makefile("rb").read().count(b'"true"') == len(sizes) + 1
+    for size in 2**20 + 1, 2**22:
         with Wire(server) as wire:
-            for size in 2**20, 100, 40_000, 2**20:
-                wire.head("GET", url(size), "Cookie: " + "c" * 30_000)
-                assert "game_id" in wire.reply().expect(200).json["response"]["message"]
-        assert earlier.send(REPLAY[9:]).reply().expect(200).headers["Connection"] == "close"
-    server.restart().get(url(2**20)).expect(200)
-    server.get(url(2**20 + 1)).expect(413, "too_large")
+            wire.send(request(size)).reply().expect(413, "too_large")
+
+
+def test_other_routes_read_all_of_a_query_of_32_kib(server):
+    start = "/v1/boards?filler=".ljust(2**15 - len("&limit=x"), "a")
+    assert "limit" in server.get(start + "&limit=x").expect(400).json["detail"]
+    server.get(start + "&limit=1").expect(200)
     with Wire(server) as wire:
-        wire.head("GET", url(2**22)).reply().expect(414)
-
-
-def test_one_address_can_trickle_only_a_few_long_urls(start_server):
-    server = start_server("--idle-timeout", 3600)
-    server.allow_long_urls()
-    start = "GET /api/game/v1_2/scores/add/?extra_data=".ljust(100_000, "A")
-    with contextlib.ExitStack() as stack:
-        other = stack.enter_context(Wire(server, "127.0.0.3")).send(start)
-        crowd = [stack.enter_context(Wire(server, "127.0.0.2")).send(start) for _ in range(12)]
-
-        def trickle():
-            for wire in (other, *crowd):
-                with contextlib.suppress(ConnectionError):
-                    wire.send("A")
-            return sum(not wire.closed() for wire in crowd) == 4
-        wait_until(trickle, "all but four to be dropped")
-        for wire in (other, *(wire for wire in crowd if not wire.closed())):
-            wire.send(" HTTP/1.1\r\nHost: test\r\n\r\n").reply().expect(200)
+        wire.head("GET", start + "&limit=10").reply().expect(413, "too_large")
+        url = "http://".ljust(4096 - len("GET /healthz"), "h") + "/healthz".ljust(20_000, "z")
+        assert "path" in wire.head("GET", url).reply().expect(400).json["detail"]
 
 
 def test_a_request_that_comes_a_byte_at_a_time(server):

@@ -2,12 +2,15 @@
 
 import json
 import re
+import signal
 import socket
 import ssl
+import subprocess
 
 import pytest
 
 from harness import runjudge, wait_until
+from harness.wire import Wire
 
 
 def line_of(server, reply):
@@ -77,8 +80,34 @@ def test_https(start_server, certificate, bot):
     admin = ["admin", "runs", "--url", server.url, "--data", server.data]
     assert "accepted" in runjudge(*admin, env={"CURL_CA_BUNDLE": certificate[0]}).stdout
     assert "certificate" in runjudge(*admin, status=2).stderr
-    server.allow_long_urls()
-    server.get("/api/game/v1_2/scores/?extra_data=".ljust(2**20, "A")).expect(200)
+
+
+@pytest.mark.sqlite_only
+def test_sighup_renews_the_certificate_and_drops_nobody(start_server, certificate, tmp_path):
+    old, key = (path.read_text() for path in certificate)
+    new = subprocess.run(["openssl", "req", "-x509", "-key", certificate[1], "-subj", "/CN=renewed",
+                          "-addext", "subjectAltName=IP:127.0.0.1"],
+                         check=True, capture_output=True, text=True).stdout
+    file = tmp_path / "both.pem"
+    file.write_text(old + key)
+    server = start_server("--tls-cert", file, "--idle-timeout", 3600)
+    server.tls = ssl.create_default_context(cadata=old + new)
+
+    def served_after(text):
+        file.write_text(text)
+        reloads = server.log.count("read the games again")
+        server.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: server.log.count("read the games again") > reloads)
+        with Wire(server) as wire:
+            wire.head("GET", "/healthz").reply().expect(200)
+            return wire.socket.getpeercert(binary_form=True)
+    with Wire(server) as earlier:
+        earlier.head("GET", "/healthz").reply().expect(200)
+        assert served_after(new + key) == ssl.PEM_cert_to_DER_cert(new)
+        assert served_after(old) == ssl.PEM_cert_to_DER_cert(new)
+        assert f"the old certificate stays in use: {file}" in server.log
+        assert served_after(old + key) == ssl.PEM_cert_to_DER_cert(old)
+        earlier.head("GET", "/healthz").reply().expect(200)
 
 
 @pytest.mark.sqlite_only

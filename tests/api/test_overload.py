@@ -151,14 +151,21 @@ def test_a_flood_of_long_runs_does_not_stand_before_an_honest_one(start_server, 
     assert [entry["run"] for entry in server.entries("sleeper")] == [flood[0], honest]
 
 
-def test_an_address_has_fewer_connections_where_urls_may_be_long(start_server, connect):
-    server = start_server("--rate-limit", 120, *PATIENT)
-    server.allow_long_urls()
-    wires = [connect(server, "127.0.0.2").send("GET /healthz?" + "a" * 40_000) for _ in range(65)]
-    wait_until(wires[0].closed)
-    for wire in wires[1:]:
-        wire.send(" HTTP/1.1\r\nHost: test\r\n\r\n").reply().expect(200)
-    assert server.metrics()["runjudge_http_connections_dropped_total"] == 1
+def test_long_urls_share_the_memory_for_bodies(start_server, connect):
+    server = start_server("--rate-limit", 120, "--max-body", LARGE, "--body-memory", 3 * LARGE,
+                          *PATIENT)
+    start = "GET /api/game/v1_2/time/?".ljust(LARGE, "a")
+    end = " HTTP/1.1\r\nHost: test\r\n\r\n"
+    slow = []
+    for held in 1, 2, 3:
+        slow.append(connect(server, f"127.0.0.{held}").send(start))
+        wait_until(lambda: server.metrics()["runjudge_http_body_bytes"] == held * LARGE)
+    assert connect(server).send(start + end).reply().expect(429).headers["Retry-After"]
+    wait_until(lambda: connect(server, "127.0.0.9").send(start + end).reply().status == 200)
+    wait_until(slow[0].closed)
+    slow[1].send(end).reply().expect(200)
+    slow[2].socket.close()
+    wait_until(lambda: server.metrics()["runjudge_http_body_bytes"] == 0)
 
 
 def test_one_address_cannot_fill_the_pool(start_server, connect):

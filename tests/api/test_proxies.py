@@ -108,7 +108,6 @@ def test_behind_an_unlisted_proxy_the_refusal_and_the_log_say_why(start_server, 
 def test_the_shipped_nginx_configuration_passes_what_it_must(start_server, tmp_path, certificate,
                                                              bot):
     server = start_server("--trusted-proxies", "127.0.0.1")
-    server.allow_long_urls()
     with nginx(tmp_path, server, certificate, "127.0.0.1") as send:
         run = send("POST", "/v1/boards/shmup/runs", json.dumps({**bot(), "guest": "ada"})).json
         assert server.verdict(run["id"])["status"] == "accepted"

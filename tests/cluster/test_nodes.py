@@ -9,7 +9,6 @@ import pytest
 
 from harness import Server, bot, runjudge, wait_until
 from harness.load import all_runs
-from harness.wire import Wire
 
 
 @pytest.fixture(scope="module")
@@ -148,11 +147,3 @@ def test_a_url_that_fails_is_explained_without_its_password(tmp_path, url):
     message = refusal(url.format(folder=tmp_path), tmp_path)
     assert "PostgreSQL" in message or "--database" in message
     assert "hunter2" not in message
-
-
-def test_every_node_takes_long_urls_once_one_has_a_game_jolt_game(nodes):
-    def takes_them(node):
-        with Wire(node) as wire:
-            return wire.head("GET", "/api/game/v1_2/time/?" + "a" * 50_000).reply().status == 200
-    nodes[0].allow_long_urls()
-    wait_until(lambda: all(map(takes_them, nodes)))

@@ -149,10 +149,6 @@ class Server:
         assert reply.status in (200, 201), reply
         return reply.json
 
-    def allow_long_urls(self):
-        """Sets up a Game Jolt game."""
-        self.admin("PUT", "/gamejolt/1", {"private_key": "k", "tables": {"1": "shmup"}}).expect(201)
-
     def register(self, name):
         """A new player: its id, name and token."""
         return self.post("/v1/players", {"name": name}).expect(201).json

@@ -18,6 +18,8 @@ class Wire:
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1024)
         self.socket.bind((source, 0))
         self.socket.connect(("127.0.0.1", server.port))
+        if server.tls:
+            self.socket = server.tls.wrap_socket(self.socket, server_hostname="127.0.0.1")
 
     def __enter__(self):
         return self

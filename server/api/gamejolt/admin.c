@@ -26,7 +26,6 @@ rj_status rj_api_put_gamejolt(rj_app *app, const rj_request *request, rj_reply *
         status = rj_gamejolt_save_game(app->store, id, settings, RJ_DEED(request, NULL), &game,
                                        &created, &reply->error);
     if (status == RJ_OK) {
-        rj_request_allow_long_urls(request);
         reply->status = created ? 201 : 200;
         rj_gamejolt_write_game(&game, &reply->body);
     }
