@@ -1,5 +1,7 @@
 #include "server/players/devices.h"
 
+#include "server/store/gamejolt.h"
+
 #include <string.h>
 
 #define TOKEN_PREFIX "rjp_"
@@ -147,6 +149,7 @@ static rj_status sign_out(rj_db *db, void *context, rj_error *error)
     if (work->token == 0) {
         rj_store_delete_tokens(db, work->player, 0);
         rj_store_set_recovery(db, work->player, NULL);
+        rj_store_delete_gamejolt_user(db, work->player);
     } else if (rj_store_delete_token(db, work->player, work->token)) {
         rj_store_delete_link_code(db, work->player);
     } else {

@@ -2,11 +2,6 @@
 
 #include "server/store/db.h"
 
-bool rj_store_has_gamejolt_games(rj_db *db)
-{
-    return rj_db_number(db, "SELECT 1 FROM gamejolt_games LIMIT 1", NULL, 0) != 0;
-}
-
 bool rj_store_load_gamejolt_game(rj_db *db, int64_t id, rj_gamejolt_game *game)
 {
     const rj_sql *arguments = RJ_ARGS(RJ_INT(id), RJ_INT(RJ_MAX_GAMEJOLT_TABLES));
@@ -73,6 +68,11 @@ void rj_store_save_gamejolt_user(rj_db *db, const rj_gamejolt_user *user)
               " ON CONFLICT (player) DO UPDATE SET guesses = ?3, guessed_at = ?4",
               RJ_ARGS(RJ_INT(user->player), RJ_BLOB(user->token.bytes, sizeof user->token.bytes),
                       RJ_INT(user->guesses), RJ_INT(user->guessed_at)));
+}
+
+void rj_store_delete_gamejolt_user(rj_db *db, int64_t player)
+{
+    rj_db_run(db, "DELETE FROM gamejolt_users WHERE player = ?1", RJ_ARGS(RJ_INT(player)));
 }
 
 void rj_store_load_gamejolt_form(rj_db *db, int64_t run, rj_gamejolt_form *form)

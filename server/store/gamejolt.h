@@ -17,7 +17,6 @@ typedef struct {
     rj_gamejolt_table tables[RJ_MAX_GAMEJOLT_TABLES];
 } rj_gamejolt_game;
 
-bool rj_store_has_gamejolt_games(rj_db *db);
 bool rj_store_load_gamejolt_game(rj_db *db, int64_t id, rj_gamejolt_game *game);
 void rj_store_add_gamejolt_game(rj_db *db, const rj_gamejolt_game *game);
 /* False if there was none. */
@@ -32,6 +31,7 @@ typedef struct {
 bool rj_store_load_gamejolt_user(rj_db *db, int64_t player, rj_gamejolt_user *user);
 /* Of a user who is there already, only the guesses change. */
 void rj_store_save_gamejolt_user(rj_db *db, const rj_gamejolt_user *user);
+void rj_store_delete_gamejolt_user(rj_db *db, int64_t player);
 
 /* How a run came. */
 typedef struct {

@@ -370,6 +370,17 @@ def test_a_name_belongs_to_its_first_token_and_guesses_are_limited(own_tally_ser
     assert "s3cr3t" not in server.log
 
 
+def test_signing_a_player_out_ends_their_game_jolt_token(game, tally_server):
+    game.ok("users/auth", username="robbed", user_token="stolen")
+    [player] = tally_server.admin("GET", "/players?search=robbed").expect(200).json["players"]
+    tally_server.admin("DELETE", f"/players/{player['id']}/tokens").expect(204)
+    for token in ("stolen", "any other"):
+        assert "unauthorized" in game.refusal("users/auth", username="robbed", user_token=token)
+    code = tally_server.admin("POST", f"/players/{player['id']}/link-codes").expect(201).json
+    owner = tally_server.post("/v1/sign-ins", {"code": code["code"]}).expect(201).json
+    game.ok("users/auth", username="robbed", user_token=owner["token"])
+
+
 def test_without_enrolment_only_registered_players_sign_in(tally_server):
     game = Game(tally_server, enrol=False)
     assert "no user" in game.refusal("users/auth", username="unknown", user_token="t")

@@ -60,10 +60,12 @@ class Trials:
                                   capture_output=True, errors="replace", timeout=patience)
         except subprocess.TimeoutExpired:
             return [], f"it was stopped after {patience:.0f} s"
+        reports = [json.loads(line) for line in done.stdout.split("\n") if line]
+        game_failed = any(report.get("code") == "verifier_failed" for report in reports)
         # A missing browser, say, is no game's failure.
-        if done.returncode not in EXIT_CODES_OF_A_VERDICT:
+        if done.returncode not in EXIT_CODES_OF_A_VERDICT and not game_failed:
             sys.exit(f"runjudge {arguments[0]} exited with {done.returncode}: {done.stderr}")
-        return [json.loads(line) for line in done.stdout.split("\n") if line], done.stderr
+        return reports, done.stderr
 
     def check(self, game, firefox):
         with with_manifest(game) as folder:
@@ -95,7 +97,7 @@ class Trials:
             _, more = self.verify(folder, 1, 1 + SHORT_RUNS)
             verdict, long = self.verify(folder, TIMED_FRAMES, 1)
         if verdict.get("verdict") != "accepted":
-            return {"error": json.dumps(verdict)}
+            return {"error": verdict.get("detail") or verdict["error"]}
         return {"besides": (more - one) / SHORT_RUNS,
                 "share_of_real_time": (long - one) / (verdict["frames"] / FPS),
                 "load": os.getloadavg()[0]}
