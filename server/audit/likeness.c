@@ -150,12 +150,39 @@ size_t rj_trace_sketch(const rj_trace *trace, int64_t sketches[RJ_ASKED_SKETCHES
     return count;
 }
 
-static bool has_edge(const rj_trace *trace, const rj_edge *like, int64_t frame)
+/* A trace, with a quick way to the edges of any frame. */
+typedef struct {
+    const rj_trace *trace;
+    uint32_t shift; /* a span is 2 to this power of frames, and holds about one edge */
+    uint32_t spans;
+    uint32_t *firsts; /* each span's first edge, and then the count of all */
+} timeline;
+
+/* False when out of memory. */
+static bool open_timeline(const rj_trace *trace, timeline *line)
 {
-    uint32_t low = 0, high = trace->count;
-    while (low < high) {
+    uint32_t last = trace->count > 0 ? trace->edges[trace->count - 1].frame : 0, shift = 0;
+    while (last >> shift > trace->count)
+        shift++;
+    *line = (timeline){trace, shift, (last >> shift) + 1, NULL};
+    line->firsts = calloc(line->spans + 1, sizeof *line->firsts);
+    if (!line->firsts)
+        return false;
+    for (uint32_t edge = 0; edge < trace->count; edge++)
+        line->firsts[(trace->edges[edge].frame >> shift) + 1]++;
+    for (uint32_t span = 0; span < line->spans; span++)
+        line->firsts[span + 1] += line->firsts[span];
+    return true;
+}
+
+static bool has_edge(const timeline *line, const rj_edge *like, int64_t frame)
+{
+    if (frame < 0 || frame >> line->shift >= line->spans)
+        return false;
+    const uint32_t *first = &line->firsts[frame >> line->shift];
+    for (uint32_t low = first[0], high = first[1]; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        const rj_edge *edge = &trace->edges[middle];
+        const rj_edge *edge = &line->trace->edges[middle];
         if (edge->frame == frame && edge->channel == like->channel)
             return edge->value == like->value;
         if (edge->frame < frame || (edge->frame == frame && edge->channel < like->channel))
@@ -167,7 +194,8 @@ static bool has_edge(const rj_trace *trace, const rj_edge *like, int64_t frame)
 }
 
 typedef struct {
-    const rj_trace *ours, *theirs;
+    const rj_trace *ours;
+    timeline theirs;
     uint32_t matched;
     int64_t budget; /* edges that may still be tried, from all seeds: it keeps the work linear */
 } alignment;
@@ -180,7 +208,7 @@ typedef struct {
 static bool agrees(const alignment *pair, int64_t edge, int64_t offset)
 {
     const rj_edge *ours = &pair->ours->edges[edge];
-    return has_edge(pair->theirs, ours, ours->frame + offset);
+    return has_edge(&pair->theirs, ours, ours->frame + offset);
 }
 
 /* Frames were put in or taken out just here if the next edges all agree at an offset nearby. */
@@ -211,7 +239,7 @@ static anchor extend(alignment *pair, anchor seed, int64_t limit)
         uint32_t channel = pair->ours->edges[at.edge].channel;
         pair->budget--;
         /* Noise on a channel that they never touch is no evidence against. */
-        if (!(pair->theirs->channels[channel / 32] >> channel % 32 & 1))
+        if (!(pair->theirs.trace->channels[channel / 32] >> channel % 32 & 1))
             continue;
         bool hit = agrees(pair, at.edge, at.offset) || slip(pair, &at, step, limit);
         hits += hit;
@@ -256,13 +284,15 @@ rj_status rj_trace_compare(const rj_trace *ours, const rj_trace *theirs, rj_like
 {
     /* Their phrases. One that loses its place to another is only a seed the fewer. */
     uint32_t size = 2 * RJ_PHRASES * theirs->count + 1, *places = calloc(size, sizeof *places);
-    if (!places)
+    alignment pair = {.ours = ours, .budget = 8 * (int64_t)ours->count};
+    if (!places || !open_timeline(theirs, &pair.theirs)) {
+        free(places);
         return rj_fail_memory(error);
+    }
     for (uint32_t i = RJ_PHRASES * theirs->count; i > 0; i--)
         places[phrase_at(theirs, i - 1) % size] = i;
 
     *likeness = (rj_likeness){0};
-    alignment pair = {.ours = ours, .theirs = theirs, .budget = 8 * (int64_t)ours->count};
     int64_t covered = -1;
     for (uint32_t i = 0; i < RJ_PHRASES * ours->count && pair.budget > 0; i++) {
         uint64_t phrase = phrase_at(ours, i);
@@ -280,6 +310,7 @@ rj_status rj_trace_compare(const rj_trace *ours, const rj_trace *theirs, rj_like
     }
     if (likeness->matched > theirs->count) /* we play a part of theirs more than once */
         likeness->matched = theirs->count;
+    free(pair.theirs.firsts);
     free(places);
     return RJ_OK;
 }
