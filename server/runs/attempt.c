@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    BEAT_MS = 12
-};
-
 rj_attempt *rj_attempt_new(rj_runs *runs)
 {
     rj_attempt *attempt = calloc(1, sizeof *attempt);
@@ -61,17 +57,10 @@ static rj_status prepare_job(rj_job *job)
     return status;
 }
 
-/* Results come one by one from busy workers, and a commit for each would take half of the processor
- * from them. So runs that have had to queue anyway are judged together, on a beat. */
 static void wake_attempt(rj_job *job)
 {
     rj_attempt *attempt = job->context;
-    if (!attempt->errand.agenda)
-        return;
-    int64_t taken_ms = (rj_clock_microticks() - attempt->began) / 1000;
-    if (job->left_backlog && taken_ms >= BEAT_MS / 2)
-        rj_agenda_wake_by(&attempt->errand, (rj_clock_ticks() / BEAT_MS + 1) * BEAT_MS);
-    else
+    if (attempt->errand.agenda)
         rj_agenda_wake(&attempt->errand);
 }
 

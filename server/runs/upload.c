@@ -18,7 +18,8 @@
 #include <stdlib.h>
 
 enum {
-    FEW_FRAMES = 600 /* that a loaded game plays in about the time that a look-up takes */
+    FEW_FRAMES = 600, /* that a loaded game plays in about the time that a look-up takes */
+    MOST_PATIENCE_MS = 50,
 };
 
 /* ---- The ends of an upload ---- */
@@ -139,6 +140,16 @@ static void end_written(void *context, rj_status status)
     rj_agenda_wait(&attempt->errand, INT64_MAX);
 }
 
+/* Results come one by one from busy workers, and a commit for each would take half of the processor
+ * from them. So while they have more to play, a run may wait half as long again as it has. */
+static int64_t commit_due(const rj_attempt *attempt)
+{
+    if (!attempt->job.left_backlog)
+        return 0;
+    int64_t patience_ms = (rj_clock_microticks() - attempt->began) / 1000 / 2;
+    return rj_clock_ticks() + (patience_ms < MOST_PATIENCE_MS ? patience_ms : MOST_PATIENCE_MS);
+}
+
 static void judge(rj_intake *work)
 {
     rj_attempt *attempt = work->attempt;
@@ -152,7 +163,8 @@ static void judge(rj_intake *work)
                              .foresee = rj_intake_foresee_finished,
                              .context = work,
                              .error = &work->error,
-                             .done = end_written};
+                             .done = end_written,
+                             .due = commit_due(attempt)};
     rj_store_start_write(attempt->runs->parts.store, &work->write);
 }
 

@@ -13,6 +13,7 @@ struct rj_store {
 
     pthread_mutex_t write_lock;
     rj_write *first, *last; /* waiting for their turn */
+    pthread_cond_t hurry;   /* for a leader that waits for more of them */
     bool leading;           /* a thread is running a batch, and `writer` is its own */
     rj_db *writer;
     rj_threads *leaders; /* for writes that have no thread of their own */

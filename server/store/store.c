@@ -69,6 +69,7 @@ rj_status rj_store_open(const rj_store_options *options, rj_store **opened, rj_e
     *store = (rj_store){
         .acknowledged = -1,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
+        .hurry = PTHREAD_COND_INITIALIZER,
         .read_lock = PTHREAD_MUTEX_INITIALIZER,
         .reader_free = PTHREAD_COND_INITIALIZER,
         .follow_lock = PTHREAD_MUTEX_INITIALIZER,

@@ -54,6 +54,7 @@ typedef struct rj_write {
      * no lock held. It should not wait, and must not write. */
     void (*done)(void *context, rj_status status);
     rj_foresee *foresee; /* or NULL */
+    int64_t due;         /* in ticks: until then it may wait for others to share its commit */
 
     /* The store's own. */
     rj_store *store;

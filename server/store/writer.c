@@ -5,7 +5,8 @@
  * runs the follower, and reports to them all. Those that arrived during the commit have formed the
  * next batch. The first of them leads it, on its caller's thread if that is waiting, and otherwise
  * on one of the store's. So a write that arrives alone is committed on its caller's thread, and
- * under load one sync serves dozens. */
+ * under load one sync serves dozens. Where writes come one by one, each would still get a commit of
+ * its own, so a leader whose write is not yet due waits for company. */
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/store/state.h"
@@ -224,6 +225,25 @@ static void report(const batch *taken, rj_status status, const rj_error *error)
         finish_all(unfinished);
 }
 
+/* With the lock held. Do the writes that wait fill a batch, or is one of them due? */
+static bool must_hurry(const rj_store *store)
+{
+    const int64_t now = rj_clock_ticks();
+    size_t count = 1;
+    for (const rj_write *write = store->first; write; write = write->next)
+        if (write->due <= now || ++count == RJ_MAX_BATCH)
+            return true;
+    return false;
+}
+
+static void await_company(rj_store *store, int64_t due)
+{
+    pthread_mutex_lock(&store->write_lock);
+    while (!must_hurry(store) && rj_clock_wait(&store->hurry, &store->write_lock, due))
+        continue;
+    pthread_mutex_unlock(&store->write_lock);
+}
+
 static void lead(rj_write *own)
 {
     rj_store *store = own->store;
@@ -231,6 +251,8 @@ static void lead(rj_write *own)
     rj_error error;
     bool committed = false;
 
+    if (own->due > rj_clock_ticks())
+        await_company(store, own->due);
     rj_status status = rj_store_begin(store, &store->writer, RJ_DB_WRITER, true, &error);
     if (status == RJ_OK)
         status = transact(store, &taken, &committed, &error);
@@ -256,6 +278,8 @@ static bool join_queue(rj_store *store, rj_write *write)
     if (waits) {
         *(store->first ? &store->last->next : &store->first) = write;
         store->last = write;
+        if (must_hurry(store))
+            pthread_cond_signal(&store->hurry);
     }
     store->leading = true;
     pthread_mutex_unlock(&store->write_lock);

@@ -1,4 +1,5 @@
 /* The store's promises to those who write statements. */
+#include "server/base/clock.h"
 #include "server/store/state.h"
 #include "tests/unit/scratch_store.h"
 
@@ -228,6 +229,61 @@ static void large_changes_share_the_time_of_one_commit(void **state)
     assert_false(second.had_time);
 }
 
+static rj_status do_nothing(rj_db *db, void *context, rj_error *error)
+{
+    (void)db, (void)context, (void)error;
+    return RJ_OK;
+}
+
+static void *start_write(void *write)
+{
+    rj_store_start_write(store, write);
+    return NULL;
+}
+
+/* Gives how many commits they took. The first write leads on a thread of its own. */
+static int64_t commits_for(const int64_t *dues, size_t count)
+{
+    static rj_write writes[RJ_MAX_BATCH];
+    const int64_t before = store->history.commits;
+    rj_error error;
+    started_write started;
+    pthread_t leader;
+    sem_init(&started.done, 0, 0);
+    for (size_t i = 0; i < count; i++)
+        writes[i] = (rj_write){.work = do_nothing,
+                               .context = &started,
+                               .error = &error,
+                               .done = note_done,
+                               .due = dues[i]};
+    assert_int_equal(pthread_create(&leader, NULL, start_write, writes), 0);
+    for (bool leads = count == 1; !leads; usleep(1000)) {
+        pthread_mutex_lock(&store->write_lock);
+        leads = store->leading;
+        pthread_mutex_unlock(&store->write_lock);
+    }
+    for (size_t i = 1; i < count; i++)
+        rj_store_start_write(store, &writes[i]);
+    pthread_join(leader, NULL);
+    for (size_t i = 0; i < count; i++)
+        sem_wait(&started.done);
+    sem_destroy(&started.done);
+    return store->history.commits - before;
+}
+
+static void writes_wait_until_one_is_due_or_they_fill_a_batch(void **state)
+{
+    (void)state;
+    const int64_t soon = rj_clock_ticks() + 20, never = soon + RJ_DAY;
+    assert_int_equal(commits_for(&soon, 1), 1);
+    assert_true(rj_clock_ticks() >= soon);
+    assert_int_equal(commits_for((int64_t[]){never, never, 0}, 3), 1);
+    int64_t dues[RJ_MAX_BATCH];
+    for (size_t i = 0; i < RJ_MAX_BATCH; i++)
+        dues[i] = never;
+    assert_int_equal(commits_for(dues, RJ_MAX_BATCH), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +292,7 @@ int main(void)
         cmocka_unit_test(a_savepoint_may_cover_megabytes),
         cmocka_unit_test(writes_that_share_a_commit_fail_alone),
         cmocka_unit_test(large_changes_share_the_time_of_one_commit),
+        cmocka_unit_test(writes_wait_until_one_is_due_or_they_fill_a_batch),
     };
     return cmocka_run_group_tests(tests, open_store, close_store);
 }
