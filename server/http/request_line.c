@@ -88,16 +88,20 @@ static ssize_t give_unread(rj_connection *connection, char *data, size_t size)
     return (ssize_t)given + MAX(more, 0);
 }
 
-/* The library waits for a request's line whenever the connection has no exchange. */
+/* The library waits for a request's line whenever the connection has no exchange. It may have room
+ * for only a few bytes, so the rest of a line that is held is read in larger pieces. */
 static ssize_t read_for_library(rj_connection *connection, char *data, size_t size)
 {
     const rj_line *line = &connection->line;
+    char piece[RJ_MAX_HEAD / 2];
     while (line->unread.size == 0) {
-        ssize_t got = read_peer(connection, data, size);
-        if (got <= 0 || connection->exchange.connection ||
-            (line->held.size == 0 && memchr(data, '\n', (size_t)got)))
+        bool holding = line->held.size > 0;
+        char *into = holding ? piece : data;
+        ssize_t got = read_peer(connection, into, holding ? sizeof piece : size);
+        if (got <= 0 ||
+            (!holding && (connection->exchange.connection || memchr(data, '\n', (size_t)got))))
             return got;
-        if (!hold(connection, data, (size_t)got))
+        if (!hold(connection, into, (size_t)got))
             return 0;
     }
     return give_unread(connection, data, size);
