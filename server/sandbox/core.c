@@ -76,11 +76,11 @@ static bool set_environment(const rj_inside *inside, rj_error *error)
 bool rj_core_process_prepare(rj_inside *inside, rj_error *error)
 {
     const rj_plan_head *head = &inside->plan.head;
+    unsigned guards = head->guards | (head->loopback ? RJ_OWN_LOOPBACK : 0) |
+                      (inside->plan.workspace[0] ? RJ_HAS_WORKSPACE : 0);
     return set_environment(inside, error) &&
            (!rj_inside_has(inside, RJ_GUARD_SECCOMP) ||
-            rj_seccomp_compile(RJ_CALLS_PROGRAM,
-                               head->guards | (head->loopback ? RJ_OWN_LOOPBACK : 0),
-                               &inside->filter, error));
+            rj_seccomp_compile(RJ_CALLS_PROGRAM, guards, &inside->filter, error));
 }
 
 static bool lower_limit(__rlimit_resource_t resource, rlim_t most)

@@ -24,6 +24,8 @@ enum {
 
 /* Beside the guards, for seccomp: the core has a network of its own, which it may use. */
 #define RJ_OWN_LOOPBACK 0x100U
+/* Likewise: it can write to a disk, which it must not be able to fill with one call. */
+#define RJ_HAS_WORKSPACE 0x200U
 
 #define RJ_PROGRAM_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/games:/usr/games"
 #define RJ_PRIVATE_HOME "/scratch" /* the scratch folder, where there are namespaces */

@@ -62,7 +62,7 @@ static const char programs[] =
 
 /* Landlock does not govern these. They are safe only where nothing outside is within reach. */
 static const char with_namespaces[] =
-    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat truncate fallocate "
+    "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat truncate "
     "setsid setpgid socketpair bind listen accept accept4 connect";
 
 static const char signalling[] = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo";
@@ -141,6 +141,8 @@ static void allow_programs(filter *f, unsigned guards)
 
     if (guards & RJ_GUARD_NAMESPACES) {
         allow(f, with_namespaces);
+        if (!(guards & RJ_HAS_WORKSPACE))
+            allow(f, "fallocate");
         allow_if(f, "socket", 0, UINT32_MAX, AF_UNIX);
         if (guards & RJ_OWN_LOOPBACK)
             allow_if(f, "socket", 0, UINT32_MAX, AF_INET);

@@ -204,21 +204,22 @@ static const char *next_name(DIR *folder)
     return NULL;
 }
 
-static void add_folder(int parent, const char *name, int depth, rj_scratch_usage *usage)
+static void add_folder(int parent, const char *name, int depth, uint64_t most_files,
+                       rj_scratch_usage *usage)
 {
     DIR *folder = open_folder(parent, name);
     if (depth == SCRATCH_DEPTH || (!folder && errno == EACCES))
-        usage->files = RJ_MAX_SCRATCH_FILES + 1;
+        usage->files = most_files + 1;
     if (!folder)
         return;
-    for (const char *inner; usage->files <= RJ_MAX_SCRATCH_FILES && (inner = next_name(folder));) {
+    for (const char *inner; usage->files <= most_files && (inner = next_name(folder));) {
         struct stat info;
         if (fstatat(dirfd(folder), inner, &info, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         usage->files++;
         usage->bytes += (uint64_t)info.st_blocks * 512;
         if (S_ISDIR(info.st_mode))
-            add_folder(dirfd(folder), inner, depth + 1, usage);
+            add_folder(dirfd(folder), inner, depth + 1, most_files, usage);
     }
     closedir(folder);
 }
@@ -228,11 +229,18 @@ rj_scratch_usage rj_usage_of_scratch(int folder, bool mounted)
     rj_scratch_usage usage = {0};
     struct statfs room;
     if (!mounted) {
-        add_folder(folder, ".", 0, &usage);
+        add_folder(folder, ".", 0, RJ_MAX_SCRATCH_FILES, &usage);
     } else if (fstatfs(folder, &room) == 0) {
         usage.bytes = (room.f_blocks - room.f_bfree) * (uint64_t)room.f_bsize;
         usage.files = room.f_files - room.f_ffree;
     }
+    return usage;
+}
+
+rj_scratch_usage rj_usage_of_workspace(const char *path)
+{
+    rj_scratch_usage usage = {0};
+    add_folder(AT_FDCWD, path, 0, RJ_MAX_WORKSPACE_FILES, &usage);
     return usage;
 }
 
@@ -258,6 +266,8 @@ static void lift_contents(int top, const char *name, unsigned long *serial)
 void rj_scratch_clear(const char *path)
 {
     DIR *top = open_folder(AT_FDCWD, path);
+    if (!top && errno == EACCES && chmod(path, 0700) == 0) /* a core has locked it */
+        top = open_folder(AT_FDCWD, path);
     if (!top)
         return;
     unsigned long serial = 0;

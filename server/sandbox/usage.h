@@ -50,6 +50,8 @@ rj_time_usage rj_usage_of_time(pid_t root);
 /* `mounted`: the folder is on a file system of its own. Else it is walked, and where that cannot
  * be done it counts as having too many files. */
 rj_scratch_usage rj_usage_of_scratch(int folder, bool mounted);
+/* The same for a folder that is walked, and may have up to RJ_MAX_WORKSPACE_FILES. */
+rj_scratch_usage rj_usage_of_workspace(const char *path);
 /* Empties the folder. Call it once no process of the core is left. */
 void rj_scratch_clear(const char *path);
 /* And removes it. */

@@ -186,6 +186,22 @@ def test_a_missing_add_on_or_engine_is_explained(project, runjudge, tmp_path):
     assert "game init --add-on" in runjudge("game", "check", project, status=1).stderr
 
 
+@pytest.mark.parametrize("deed, words", [
+    (": >room; fallocate --keep-size --length 1M room || echo no room kept", "no room kept"),
+    ("mkdir -p " + "deep/" * 40, "too deep to measure"),
+    ("ln -s /etc/passwd game.pck", "made no pack"),
+], ids=["reserved", "deep", "link"])
+def test_an_import_hides_nothing_on_the_disk_and_leaves_nothing(project, runjudge, tmp_path, deed,
+                                                                words):
+    runjudge("game", "init", project)
+    engine = tmp_path / "engine"
+    engine.write_text(f'#!/bin/sh\n[ "$2" = --version ] && echo 4.0 && exit\n{deed}\n')
+    engine.chmod(0o755)
+    done = runjudge("game", "check", project, "--godot", engine, env=home_in(tmp_path), status=1)
+    assert words in done.stdout + done.stderr
+    assert not list(tmp_path.glob("**/godot-*/*"))
+
+
 def test_a_project_may_be_larger_than_the_scratch_folder(project, runjudge, tmp_path):
     runjudge("game", "init", project, "--score", "ticks")
     with open(project / "world.bin", "wb") as world:

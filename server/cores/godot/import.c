@@ -9,7 +9,6 @@
 
 #include <assert.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <glob.h>
 #include <poll.h>
 #include <sodium.h>
@@ -104,28 +103,15 @@ static rj_status keep_pack(int place, const char *folder, rj_error *error)
     return status;
 }
 
-static rj_scratch_usage measure(const char *folder)
-{
-    rj_scratch_usage usage = {0};
-    FTS *tree = fts_open((char *[]){(char *)folder, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-    for (const FTSENT *entry;
-         tree && usage.files <= RJ_MAX_WORKSPACE_FILES && (entry = fts_read(tree));) {
-        usage.files += entry->fts_info != FTS_DP;
-        usage.bytes += entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0;
-    }
-    if (tree)
-        fts_close(tree);
-    return usage;
-}
-
 /* The database may be on the same disk. A lack of room there is not the game's failure. */
 static rj_status check_room(const char *workspace, rj_error *error)
 {
     struct statvfs disk;
-    rj_scratch_usage usage = measure(workspace);
+    rj_scratch_usage usage = rj_usage_of_workspace(workspace);
     if (usage.bytes > RJ_MAX_WORKSPACE || usage.files > RJ_MAX_WORKSPACE_FILES)
-        return rj_fail(error, RJ_VERIFIER_FAILED, "it wrote more than %llu GiB or %d files",
+        return rj_fail(error, RJ_VERIFIER_FAILED,
+                       "it wrote more than %llu GiB or %d files, or folders that are locked or too "
+                       "deep to measure",
                        RJ_MAX_WORKSPACE >> 30, RJ_MAX_WORKSPACE_FILES);
     if (statvfs(workspace, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < RJ_MAX_SCRATCH)
         return rj_fail(error, RJ_GAME_UNAVAILABLE, "the disk of %.400s has less than %d MiB free",
@@ -137,9 +123,11 @@ static rj_status await_import(rj_watch *watch, const char *workspace, int *wait_
                               rj_error *error)
 {
     rj_status status = RJ_OK;
-    for (int64_t took = 0; status == RJ_OK && rj_sandbox_is_sound(watch->sandbox);) {
+    int64_t took = 0;
+    for (bool running = true; status == RJ_OK && running;) {
         status = rj_watch_settle(watch, watch->sandbox->control, INT64_MAX,
                                  MEASURE_MS + MEASURE_SHARE * took, error);
+        running = rj_sandbox_is_sound(watch->sandbox);
         int64_t began = rj_clock_ticks();
         if (status == RJ_OK)
             status = check_room(workspace, error);
@@ -182,7 +170,7 @@ static rj_status run_import(rj_play *importing, const char *program, const char 
 
 static uint32_t time_allowed(const rj_game *game)
 {
-    uint64_t bytes = measure(game->folder).bytes;
+    uint64_t bytes = rj_usage_of_workspace(game->folder).bytes;
     uint64_t mib = (bytes < RJ_MAX_WORKSPACE ? bytes : RJ_MAX_WORKSPACE) >> 20;
     return RJ_MAX_GODOT_IMPORT_MS + (uint32_t)mib * RJ_GODOT_IMPORT_MS_PER_MIB;
 }
