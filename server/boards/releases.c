@@ -104,15 +104,22 @@ rj_status rj_move_apply(rj_db *db, const rj_board *board, rj_runs_choice choice,
     return rj_board_replace(db, board, &move->board, deed, error);
 }
 
+/* A job applies no score to a board that has left its version, and may never end if that version
+ * has been removed. */
+static bool awaits_its_job(rj_db *db, const rj_board *board)
+{
+    rj_reverification job;
+    return rj_store_load_reverification(db, board->frozen_by, &job) &&
+           strcmp(job.status, "running") == 0 && rj_board_takes_version(board, job.version);
+}
+
 rj_status rj_board_thaw(rj_db *db, int64_t number, int64_t job, rj_error *error)
 {
     rj_board board = {0};
-    rj_reverification other;
     rj_status status = rj_board_load(db, number, &board, error);
     if (status != RJ_OK || !board.frozen_by)
         return status == RJ_NOT_FOUND ? RJ_OK : status;
-    if (board.frozen_by != job && rj_store_load_reverification(db, board.frozen_by, &other) &&
-        strcmp(other.status, "running") == 0)
+    if (board.frozen_by != job && awaits_its_job(db, &board))
         return RJ_OK;
     board.frozen_by = 0;
     board.revision++;
@@ -136,7 +143,7 @@ rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char
     return status == RJ_OK && wanted ? rj_board_add(db, &archive, deed, error) : status;
 }
 
-bool rj_board_is_refilling(rj_db *db, const rj_board *board)
+bool rj_board_is_being_rescored(rj_db *db, const rj_board *board)
 {
     if (board->overall.by != RJ_NOT_OVERALL)
         return rj_store_is_being_rescored(db, board->game,

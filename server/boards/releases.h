@@ -34,7 +34,8 @@ rj_status rj_move_prepare(rj_db *db, rj_games *games, const rj_board *board, con
  * bests are stale, and so not fit to be frozen. */
 rj_status rj_move_apply(rj_db *db, const rj_board *board, rj_runs_choice choice, rj_move *move,
                         int64_t job, const rj_deed *deed, rj_error *error);
-/* For write work. It is left frozen if that was done by another job, which is still running. */
+/* For write work. It is left frozen if that was done by another job, which is still at work on it.
+ */
 rj_status rj_board_thaw(rj_db *db, int64_t number, int64_t job, rj_error *error);
 /* For write work: makes an overall board for the archives that its levels will get, if any has
  * runs. They have `old_version`. */
@@ -42,6 +43,6 @@ rj_status rj_move_archive_overall(rj_db *db, const rj_board *overall, const char
                                   const rj_deed *deed, rj_error *error);
 
 /* For any work: is a job at work that may yet give its runs better scores? */
-bool rj_board_is_refilling(rj_db *db, const rj_board *board);
+bool rj_board_is_being_rescored(rj_db *db, const rj_board *board);
 
 #endif

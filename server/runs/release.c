@@ -24,11 +24,11 @@ typedef struct {
     rj_buffer boards, playable;
     size_t next;
     rj_status (*change)(rj_db *db, rj_replaying *job, const chosen_board *chosen, rj_error *error);
-} moving;
+} board_changes;
 
 static bool choose(const rj_board *board, void *context)
 {
-    moving *work = context;
+    board_changes *work = context;
     const char *only = work->row->board;
     chosen_board chosen = {.number = board->number};
     memcpy(chosen.version, board->default_version, sizeof chosen.version);
@@ -39,7 +39,7 @@ static bool choose(const rj_board *board, void *context)
     return true;
 }
 
-static rj_status choose_boards(rj_runs *runs, moving *work, rj_error *error)
+static rj_status choose_boards(rj_runs *runs, board_changes *work, rj_error *error)
 {
     const rj_reverification *row = work->row;
     rj_status status = rj_boards_catch_up(runs->parts.boards, error);
@@ -58,7 +58,7 @@ static rj_status choose_boards(rj_runs *runs, moving *work, rj_error *error)
 
 rj_status rj_release_check(rj_runs *runs, const rj_reverification *row, rj_error *error)
 {
-    moving work = {.row = row};
+    board_changes work = {.row = row};
     rj_status status = choose_boards(runs, &work, error);
     rj_buffer_free(&work.boards);
     return status;
@@ -127,7 +127,7 @@ static rj_status thaw_board(rj_db *db, rj_replaying *job, const chosen_board *ch
 
 static rj_status change_some(rj_db *db, void *context, rj_error *error)
 {
-    moving *work = context;
+    board_changes *work = context;
     const chosen_board *boards = (const chosen_board *)work->boards.data;
     rj_status status;
     do
@@ -137,7 +137,7 @@ static rj_status change_some(rj_db *db, void *context, rj_error *error)
     return status == RJ_OK ? rj_replaying_save(db, work->job, error) : status;
 }
 
-static rj_status change_all(moving *work, rj_error *error)
+static rj_status change_all(board_changes *work, rj_error *error)
 {
     rj_status status = RJ_OK;
     while (status == RJ_OK && work->next < work->boards.size / sizeof(chosen_board)) {
@@ -150,7 +150,7 @@ static rj_status change_all(moving *work, rj_error *error)
 
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
 {
-    moving work = {.row = &job->row, .job = job, .change = move_board};
+    board_changes work = {.row = &job->row, .job = job, .change = move_board};
     rj_reverification *row = &job->row;
     /* After a crash, only the boards that really moved will not be counted again. */
     if (!row->boards_moved) {
@@ -167,17 +167,19 @@ rj_status rj_release_move_boards(rj_replaying *job, rj_error *error)
     return status == RJ_OK ? rj_buffer_status(&job->boards, error) : status;
 }
 
+/* A release that took another's place inherits its frozen boards, so only it may thaw those. */
 static void choose_frozen(const rj_board *board, void *context)
 {
-    moving *work = context;
-    if (board->frozen_by)
+    board_changes *work = context;
+    if (board->frozen_by == work->row->number ||
+        (board->frozen_by && strcmp(board->game, work->row->game) == 0))
         rj_buffer_add(&work->boards, &(chosen_board){.number = board->number},
                       sizeof(chosen_board));
 }
 
 rj_status rj_release_thaw_boards(rj_replaying *job, rj_error *error)
 {
-    moving work = {.row = &job->row, .job = job, .change = thaw_board};
+    board_changes work = {.row = &job->row, .job = job, .change = thaw_board};
     rj_status status = rj_boards_catch_up(job->runs->parts.boards, error);
     if (status == RJ_OK) {
         rj_boards_each(job->runs->parts.boards, choose_frozen, &work);

@@ -61,7 +61,7 @@ static rj_status put_down(rj_db *db, void *context, rj_error *error)
     return RJ_OK;
 }
 
-/* A job that gave up after moving its boards would leave them half empty. */
+/* A job that gave up after moving its boards would leave its unplayed runs out of the ranks. */
 bool rj_replaying_goes_on(const rj_replaying *job, rj_status status)
 {
     const rj_reverification *row = &job->row;

@@ -43,7 +43,8 @@ rj_status rj_release_check(rj_runs *runs, const rj_reverification *row, rj_error
 rj_status rj_release_replace_earlier(rj_db *db, const rj_reverification *row, rj_error *error);
 /* Moves the boards, or in a preview only tries to, and fills the job's `boards`. */
 rj_status rj_release_move_boards(rj_replaying *job, rj_error *error);
-/* Thaws the boards that the job has frozen, and those that earlier ones have left so. */
+/* Thaws the boards that the job has frozen. A release also thaws those of its game that earlier
+ * jobs have left so. */
 rj_status rj_release_thaw_boards(rj_replaying *job, rj_error *error);
 
 /* ---- rescore.c ---- */

@@ -75,6 +75,8 @@ static rj_status replay_next(pass *work, rj_error *error)
     rj_status status = rj_store_read(job->runs->parts.store, load_next, work, error);
     if (status == RJ_NOT_FOUND) /* its player or its board is being deleted */
         return RJ_OK;
+    if (status == RJ_INTERNAL && work->run != 0) /* the job cannot pass it until it is removed */
+        rj_error_at(error, "run %s", rj_id_write(job->runs->secret, RJ_ID_RUN, work->run).text);
     if (status != RJ_OK || work->run == 0)
         return status;
     if (rj_rescore_adapt(attempt, job->row.version))

@@ -69,7 +69,7 @@ typedef struct {
     const rj_run *run;
     unsigned events; /* RECORD and BEST are only possible until `ranked` */
     bool ranked;
-    bool refilling; /* the board lacks runs that may be better */
+    bool rescoring; /* a job may yet give the board's runs better scores */
 } news;
 
 static bool takes_first_place(rj_db *db, const news *told, const rj_best *best)
@@ -88,7 +88,7 @@ static void rank_run(rj_db *db, news *told)
 {
     rj_best best = rj_best_of(told->run);
     told->ranked = true;
-    told->refilling = rj_board_is_refilling(db, told->board);
+    told->rescoring = rj_board_is_being_rescored(db, told->board);
     if (!rj_bests_would_improve(db, told->board, &best))
         told->events &= ~(unsigned)(RECORD | BEST);
     else if (!told->board->frozen_by && !takes_first_place(db, told, &best))
@@ -104,8 +104,8 @@ static void announce_event(rj_db *db, const rj_webhook *hook, const news *told, 
                             .period = run->period,
                             .player = run->player,
                             .run = run->number};
-    if (told->refilling && (OF_SCORES >> event & 1))
-        delivery.retry_at = delivery.created_at + RJ_REFILL_WAIT_MS;
+    if (told->rescoring && (OF_SCORES >> event & 1))
+        delivery.retry_at = delivery.created_at + RJ_RESCORE_WAIT_MS;
     char subject[24];
     snprintf(subject, sizeof subject, "%" PRId64, run->number);
     snprintf(delivery.facts, sizeof delivery.facts,
@@ -125,7 +125,7 @@ static void tell_webhook(rj_db *db, const rj_webhook *hook, void *context)
     events &= told->events;
 
     /* People need not read the same thing twice. But a record that waits may never be sent. */
-    if (hook->format != RJ_HOOK_JSON && (events & RECORD) && !told->refilling)
+    if (hook->format != RJ_HOOK_JSON && (events & RECORD) && !told->rescoring)
         events &= ~(unsigned)BEST;
     if (hook->format != RJ_HOOK_JSON && (events & HELD))
         events &= ~(unsigned)FLAGGED;

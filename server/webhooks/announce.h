@@ -7,7 +7,7 @@
 #include "server/store/runs.h"
 
 enum {
-    RJ_REFILL_WAIT_MS = 15000 /* until a delivery looks again whether its board has refilled */
+    RJ_RESCORE_WAIT_MS = 15000 /* until a delivery looks again whether the re-score is over */
 };
 
 /* What a run was before the change that is announced. A new one was pending, with no flags. */

@@ -73,7 +73,7 @@ static rj_status store_leader(rj_db *db, void *context, rj_error *error)
 static rj_status check_settled(rj_db *db, void *context, rj_error *error)
 {
     const look *work = context;
-    if (rj_board_is_refilling(db, work->board))
+    if (rj_board_is_being_rescored(db, work->board))
         return rj_fail(error, RJ_CONFLICT, "its levels are being scored anew");
     return RJ_OK;
 }

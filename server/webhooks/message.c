@@ -20,7 +20,7 @@ static bool is_of_score(rj_hook_event event)
     return event == RJ_HOOK_RECORD || event == RJ_HOOK_BEST;
 }
 
-/* Was it announced while its board was refilling? */
+/* Was it announced while its board was being re-scored? */
 static bool is_provisional(const rj_delivery *delivery)
 {
     return is_of_score(delivery->event) && delivery->attempts == 0 && delivery->retry_at != 0;
@@ -65,7 +65,7 @@ const char *rj_message_load(rj_db *db, rj_boards *boards, rj_message *message)
     if (!rj_webhook_wants(&message->hook, delivery->event, &message->board))
         return "the webhook no longer asks for it";
     message->too_early = (is_provisional(delivery) || delivery->event == RJ_HOOK_PERIOD_ENDED) &&
-                         rj_board_is_refilling(db, &message->board);
+                         rj_board_is_being_rescored(db, &message->board);
     return delivery->run ? load_run(db, message) : NULL;
 }
 

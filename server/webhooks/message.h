@@ -13,7 +13,7 @@ typedef struct {
     rj_player player;
     unsigned flag_set;
     bool run_kept;
-    bool too_early; /* its board is refilling, so whether it holds cannot be told yet */
+    bool too_early; /* its board is being re-scored, so it may yet prove untrue */
 } rj_message;
 
 /* For work: fills in what the delivery tells of. Gives NULL, or why it is no longer to be sent. */

@@ -174,7 +174,7 @@ static bool take_next(rj_db *db, sender *self, int64_t now)
             delivery->state = RJ_DELIVERY_WITHDRAWN;
             rj_error_set(&delivery->detail, "%s", obsolete);
         } else if (self->message.too_early) {
-            delivery->retry_at = now + RJ_REFILL_WAIT_MS;
+            delivery->retry_at = now + RJ_RESCORE_WAIT_MS;
         } else {
             return true;
         }

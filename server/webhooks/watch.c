@@ -94,7 +94,7 @@ static void advance(rj_db *db, closing *work)
     delivery->period = period_after(db, work, delivery->period);
     delivery->created_at = rj_period_closes(board, delivery->period);
     work->empty = next_played(db, board, delivery->period - 1) != delivery->period &&
-                  !rj_board_is_refilling(db, board);
+                  !rj_board_is_being_rescored(db, board);
     if (work->empty && rj_period_end(board, delivery->period) <= rj_number_time(number))
         return; /* The board was made during this period's grace. */
     rj_store_each_subscriber(db, 1U << RJ_HOOK_PERIOD_ENDED, announce_period, work);

@@ -1,6 +1,9 @@
 """Moving a game's boards to a new version. Under version 2 every run starts one point up."""
 
+import contextlib
+import shutil
 import signal
+import sqlite3
 
 import pytest
 
@@ -39,12 +42,12 @@ def begin(server, **body):
     return server.admin("POST", "/releases", {"game": "tally", **body}).expect(202).json["id"]
 
 
-def end(server, id):
+def end(server, id, status="done"):
     def ended():
         job = server.admin("GET", f"/reverify/{id}").expect(200).json
         return job["status"] != "running" and job
     job = wait_until(ended)
-    assert job["status"] == "done", job
+    assert job["status"] == status, job
     return job
 
 
@@ -54,6 +57,10 @@ def release(server, **body):
 
 def values(server, board):
     return [(entry["player"]["name"], entry["value"]) for entry in server.entries(board)]
+
+
+def rescoring(server, board):
+    return server.get(f"/v1/boards/{board}").json["current"].get("rescoring")
 
 
 def assert_only_the_new_build_posts(server):
@@ -190,26 +197,23 @@ def test_an_overall_board_leaves_out_a_level_that_is_still_on_the_old_scale(serv
     release(server, runs="rescore", board="level-1")
     with tally.held(games / "tally-1"):
         job = begin_and_stall(server)
-        wait_until(lambda: server.get("/v1/boards/level-2").json["current"].get("rescoring"))
+        wait_until(lambda: rescoring(server, "level-2"))
         assert values(server, "total") == [("bob", 4), ("ada", 3)]
     end(server, job)
     assert values(server, "total") == [("ada", 5), ("bob", 4), ("cy", 3)]
 
 
 def test_a_board_that_is_being_rescored_says_so_and_announces_no_false_record(server, games):
-    def rescoring(board):
-        return server.get(f"/v1/boards/{board}").json["current"].get("rescoring")
-
     hook = Hook(server, "chat", board="level-2", events=["record", "best"])
     with tally.held(games / "tally-1"):
         job = begin_and_stall(server)
-        assert rescoring("level-2") and rescoring("total")
+        assert rescoring(server, "level-2") and rescoring(server, "total")
         for name, buttons in ("ada", [0]), ("di", [ADD]), ("eve", [DOUBLE] * 3):
             post(server, "level-2", name, *buttons, version="2").expect(201)
         server.admin("POST", "/releases", {"game": "tally", "runs": "keep", "board": "level-3"}
                      ).expect(409, "conflict")
     end(server, job)
-    assert not rescoring("level-2") and not rescoring("total")
+    assert not rescoring(server, "level-2") and not rescoring(server, "total")
     assert values(server, "level-2") == [("eve", 8), ("cy", 3), ("ada", 2), ("di", 2)]
     server.advance(16)
     assert sorted(hook.told()) == [("best", 2), ("best", 8), ("record", 8)]
@@ -221,8 +225,53 @@ def test_a_later_release_takes_the_place_of_one_under_way(server, games):
         job = begin_and_stall(server)
         release(server, version="1", runs="keep")
     assert "later release" in server.admin("GET", f"/reverify/{job}").json["detail"]
-    assert "rescoring" not in server.get("/v1/boards/level-2").json["current"]
+    assert not rescoring(server, "level-2")
     wait_until(lambda: values(server, "level-2") == [("cy", 2), ("ada", 1)])
+
+
+def test_another_game_s_job_thaws_no_board_of_a_release_that_was_begun_twice(server, games):
+    tally.install(games, "other")
+    server.admin("POST", "/games/reload").expect(200)
+    with tally.held(games / "tally-1"):
+        begin_and_stall(server)
+        job = begin(server, runs="rescore")
+        release(server, game="other", runs="keep")
+        assert values(server, "level-2") == [("ada", 1)]
+    end(server, job)
+    assert values(server, "level-2") == [("cy", 3), ("ada", 2)]
+
+
+def test_going_back_thaws_a_board_whose_reverify_has_lost_its_version(server, games):
+    broken = tally.install_command(games, version="3", bonus=2, start=start_values(3),
+                                   boards=BOARDS)
+    script = broken / "tally.py"
+    stalls_on_bob = 'job["events"][0][1] == DOUBLE'
+    script.write_text(script.read_text().replace('os.path.exists(".hold")', stalls_on_bob))
+    server.admin("POST", "/games/reload").expect(200)
+    server.admin("POST", "/reverify", {"board": "level-1", "version": "3", "apply": True}
+                 ).expect(202)
+    wait_until(lambda: rescoring(server, "level-1"))
+    server.stop()
+    shutil.rmtree(broken)
+    server.start()
+    release(server, version="1", runs="keep")
+    assert not rescoring(server, "level-1")
+
+
+@pytest.mark.sqlite_only
+def test_a_release_that_fails_thaws_its_boards_and_can_be_made_again(server):
+    server.stop()
+    with contextlib.closing(sqlite3.connect(server.data / "runjudge.db")) as database, database:
+        database.execute("UPDATE replays SET data = substr(data, 1, 20)"
+                         " WHERE run = (SELECT run FROM replays ORDER BY run LIMIT 1 OFFSET 1)")
+    server.start()
+    failed = end(server, begin(server, runs="rescore"), "failed")
+    assert server.runs[1] in failed["detail"]
+    assert not rescoring(server, "level-1") and not rescoring(server, "total")
+    assert values(server, "total") == [("ada", 3)]
+    decide(server, server.runs[1], "remove")
+    release(server, runs="rescore")
+    assert values(server, "total") == [("ada", 5)]
 
 
 def test_what_cannot_move_or_be_played_is_named_and_left(server, games):
