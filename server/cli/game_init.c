@@ -115,8 +115,8 @@ static void print_next_steps(const guessing *work, const char *path)
         printf("The game posts its runs to the server in the project setting runjudge/url. Set "
                "that before you publish.\n");
     printf("Next:\n");
-    rj_print_step("runjudge game check", work->folder);
-    rj_print_step("runjudge game publish", work->folder);
+    rj_print_own_step("game check", work->folder);
+    rj_print_own_step("game publish", work->folder);
 }
 
 static int renew_add_on(const char *folder)

@@ -114,9 +114,9 @@ static int run(const rj_call *call)
         printf("Wrote the game \"%s\" to %s. Its README.md says how to play it. Next:\n", s.id,
                s.folder);
         if (s.has_makefile)
-            rj_print_step("make -C", s.folder);
-        rj_print_step("runjudge game check", s.folder);
-        rj_print_step("runjudge serve --games", s.folder);
+            rj_print_step("make", "-C", s.folder);
+        rj_print_own_step("game check", s.folder);
+        rj_print_own_step("serve --games", s.folder);
     }
     return rj_call_exit(status, &error);
 }

@@ -1,9 +1,10 @@
 """`game init` writes a manifest for a game that exists."""
 import json
+import shlex
 
 import jsonschema
 
-from harness import ROOT, runjudge
+from harness import PROGRAM, ROOT, runjudge
 
 SCHEMA = json.loads((ROOT / "schema" / "manifest.schema.json").read_text())
 
@@ -48,3 +49,9 @@ def test_it_does_not_guess_where_it_cannot_tell(tmp_path):
     assert not (tmp_path / "game.json").exists()
     init(tmp_path, {}, "--page", "b.html")
     assert manifest_in(tmp_path)["web"]["page"] == "b.html"
+
+
+def test_the_next_steps_name_the_program_as_it_was_run(tmp_path):
+    said = init(tmp_path, {"index.html": ""}).stdout
+    assert [shlex.split(step) for step in said.split("Next:\n")[1].splitlines()] == [
+        [str(PROGRAM), "game", verb, str(tmp_path)] for verb in ("check", "publish")]
