@@ -11,8 +11,9 @@ RUN make -j"$(nproc)" deb
 
 FROM ${BASE} AS server
 COPY --from=build /src/build/runjudge_*.deb /tmp/
+# Webhooks and sign-in over HTTPS need ca-certificates, which libcurl only recommends.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends /tmp/runjudge_*.deb curl \
+    && apt-get install -y --no-install-recommends /tmp/runjudge_*.deb ca-certificates curl \
     && rm -rf /tmp/runjudge_*.deb /var/lib/apt/lists/* \
     && install -d -m 700 -o 10001 -g 10001 /data \
     && install -d /games
@@ -32,6 +33,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 USER 10001:10001
 
+# It has no tools for videos, as those also need namespaces, which most containers refuse.
 FROM server AS godot
 USER root
 RUN /usr/share/runjudge/fetch-godot /opt/godot && ln -s /opt/godot/godot /usr/local/bin/godot
