@@ -54,7 +54,8 @@ static void finish(rj_line *line, size_t length)
         rj_buffer_free(&line->held);
 }
 
-/* False when out of memory. */
+/* False when out of memory, or for a line that begins with a NUL. The library would skip that, and
+ * take what is hidden of it for a part of the next request. */
 static bool hold(rj_connection *connection, const char *data, size_t size)
 {
     rj_line *line = &connection->line;
@@ -63,7 +64,7 @@ static bool hold(rj_connection *connection, const char *data, size_t size)
     if (line->held.size == 0)
         line->since = connection->http->now;
     rj_buffer_add(&line->held, data, size);
-    if (line->held.failed)
+    if (line->held.failed || line->held.data[0] == '\0')
         return false;
     line->refusal = length > MAX_LINE ? RJ_TOO_LARGE : rj_body_keep_line(connection, length);
     if (line->refusal != RJ_OK)

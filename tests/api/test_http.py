@@ -1,5 +1,6 @@
 """What every route shares: problems, CORS, caching, bodies and their limits."""
 
+import contextlib
 import gzip
 import hashlib
 import json
@@ -220,6 +221,13 @@ def test_long_urls_and_short_ones_share_a_connection(start_server, certificate, 
     for size in 2**20 + 1, 2**22:
         with Wire(server) as wire:
             wire.send(request(size)).reply().expect(413, "too_large")
+
+
+def test_no_part_of_a_long_line_joins_the_next_request(server):
+    with Wire(server) as wire, contextlib.suppress(ConnectionError):
+        wire.send("\0" + "a" * 20_000 + "&limit=x HTTP/1.1\r\n"
+                  "GET /v1/boards?filler=a HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
+        assert b"limit" not in wire.socket.makefile("rb").read()
 
 
 def test_other_routes_read_all_of_a_query_of_32_kib(server):
