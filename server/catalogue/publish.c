@@ -241,6 +241,7 @@ static rj_status check_in_sandbox(upload *work, rj_error *error)
     rj_check check = {.game = &work->version->manifest.game,
                       .random_runs = CHECKED_RUNS,
                       .frames = CHECKED_FRAMES,
+                      .brief = true,
                       .seed = 1,
                       .tell = note_finding,
                       .context = work};

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t random_runs, frames; /* the most in a random run. 0: the usual for its kind */
     uint32_t search_runs;         /* more that may be tried, to find one that gets further */
     bool search_is_default;       /* then a kind whose engine is slow to start may try fewer */
+    bool brief;                   /* the runs are too short to say how much of a game they reach */
     uint64_t seed;
     const rj_check_replay *supplied;
     size_t supplied_count;

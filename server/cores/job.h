@@ -52,10 +52,11 @@ typedef struct rj_job {
     void *context;
     uint64_t files_mark; /* changes when the game's files do: what was loaded from them is stale */
 
-    /* RJ_OK: `result` holds, and for RJ_ILLEGAL `error` says why. RJ_VERIFIER_FAILED: the core
-     * failed. RJ_NOT_FOUND: the game draws no clips. The other two are the server's trouble and
-     * say nothing of the run. RJ_OVERLOADED: this attempt was lost; try again soon.
-     * RJ_GAME_UNAVAILABLE: the game cannot run on this host until the operator acts. */
+    /* RJ_OK: `result` holds. For RJ_ILLEGAL `error` says why, and in a check it may say why nothing
+     * scored. RJ_VERIFIER_FAILED: the core failed. RJ_NOT_FOUND: the game draws no clips. The other
+     * two are the server's trouble and say nothing of the run. RJ_OVERLOADED: this attempt was
+     * lost; try again soon. RJ_GAME_UNAVAILABLE: the game cannot run on this host until the
+     * operator acts. */
     rj_status status;
     rj_error error;
     rj_result result;

@@ -299,8 +299,10 @@ void rj_checker_weigh(rj_checker *c)
     }
     if (best)
         weigh_results(c);
+    if (best && !scores(&best->reference.result) && best->reference.error.detail[0])
+        rj_checker_warn(c, "%s", best->reference.error.detail);
     if (c->check->game->spec.file_extension[0])
         weigh_files(c, best);
-    else if (best)
+    else if (best && !c->check->brief)
         weigh_inputs(c, best);
 }

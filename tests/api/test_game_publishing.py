@@ -252,3 +252,10 @@ def test_a_crash_while_publishing_leaves_nothing(start_server, tmp_path):
         assert sending.exception()
     server.advance(180)  # where nodes share a database, another might still be at work on it
     assert not state_of(server.start(), "tally") and unpacked(server) == []
+
+
+def test_the_short_check_does_not_warn_that_it_reached_little(shared):
+    manifest = {"id": "slow-start", "version": "1", "buttons": ["go"],
+                "command": ["sh", "-c", """echo 'RESULT {"score": 0}'"""]}
+    reply = publish(shared, {"game.json": json.dumps(manifest)}).expect(201).json
+    assert not [warning for warning in reply["warnings"] if "prove little" in warning]

@@ -173,6 +173,14 @@ def test_a_wrong_manifest_is_explained(project, runjudge, fields, words):
     assert words in runjudge("game", "check", project, "--godot", GODOT, status=1).stderr
 
 
+def test_the_check_names_a_misspelt_score(project, runjudge, tmp_path):
+    runjudge("game", "init", project, "--score", "pionts")
+    (project / "main.gd").write_text("extends Node\nvar points := 1\n")
+    done = runjudge("game", "check", project, "--godot", GODOT, "--runs", 1, "--frames", 6,
+                    "--search", 0, env=home_in(tmp_path))
+    assert "warning: game.json: `godot.score` could never be read" in done.stdout
+
+
 def test_a_missing_add_on_or_engine_is_explained(project, runjudge, tmp_path):
     runjudge("game", "init", project)
     (tmp_path / "bin").mkdir()

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define PROBLEM_MARK "\nPROBLEM "
+#define REMARK_MARK "\nREMARK "
 
 enum {
     SMALLEST_WINDOW = 64,
@@ -95,20 +96,29 @@ static void write_command(const rj_job *job, const char *program, rj_buffer *wor
             words->data[i] = '\0';
 }
 
+/* Puts the rest of the line that begins with `mark` in `said`. False if there is none. */
+static bool read_marked(const char *printed, const char *mark, rj_error *said)
+{
+    const char *line = strstr(printed, mark);
+    if (!line)
+        return false;
+    line += strlen(mark);
+    rj_error_set(said, "%.*s", (int)strcspn(line, "\n"), line);
+    return true;
+}
+
 /* The engine sometimes crashes as it shuts down, which takes nothing from a result. */
 static rj_status read_result(rj_play *play, int wait_status)
 {
     rj_job *job = play->job;
     char cause[RJ_MAX_CAUSE + 1];
-    const char *printed = rj_buffer_text(play->watch.printed),
-               *problem = strstr(printed, PROBLEM_MARK);
+    const char *printed = rj_buffer_text(play->watch.printed);
     rj_status status = rj_protocol_read_result(printed, play->watch.printed->size, job, cause);
-    if (status == RJ_VERIFIER_FAILED && problem) {
-        problem += strlen(PROBLEM_MARK);
-        rj_error_set(&job->error, "%.*s", (int)strcspn(problem, "\n"), problem);
-    } else if (status == RJ_VERIFIER_FAILED && wait_status != 0) {
+    if (status == RJ_OK && job->task != RJ_TASK_PLAY)
+        read_marked(printed, REMARK_MARK, &job->error);
+    if (status == RJ_VERIFIER_FAILED && !read_marked(printed, PROBLEM_MARK, &job->error) &&
+        wait_status != 0)
         status = rj_process_blame(wait_status, &job->error);
-    }
     return status;
 }
 

@@ -396,7 +396,7 @@ static rj_status try_supplied(checker *c, const rj_check_replay *supplied, rj_er
 /* Random play may never get past a menu, so only what could not work in any game is a fault. */
 static void judge_expressions(checker *c)
 {
-    c->check->proved_little = !c->any_reacted;
+    c->check->proved_little = !c->any_reacted || json_object_get(c->unread, "score");
     if (!c->any_reacted)
         say(c, false,
             "the game did not react to input, so little was tested. Are its keys among `buttons`? "

@@ -51,6 +51,8 @@ func _report() -> void:
 	if _job.get("state") and _tree.current_scene:
 		result["state"] = _run.state()
 	Engine.print_to_stdout = true
+	if _job.get("state") and _run.readings and _run.readings.unread():
+		print("\nREMARK ", _run.readings.unread()[0])
 	print("\n", "PROBLEM " + problem if problem else Verifier.result_line(result))
 	# The verdict waits for the exit, and an orderly one takes longer than a short run. The check's
 	# jobs, which ask for the state, need its status.

@@ -46,12 +46,14 @@ func read(scene: Node) -> void:
 	Engine.print_error_messages = prints_errors
 
 
-## Warns of each expression that has failed on every tick, which is how a misspelt name shows.
-func warn_of_unread() -> void:
+## A message for each expression that has failed on every tick, which is how a misspelt name shows.
+func unread() -> Array[String]:
+	var messages: Array[String] = []
 	for expression: Expression in _unread:
 		if expression.has_execute_failed():
 			var why := expression.get_error_text()
-			push_warning("runjudge: game.json: `godot.%s` could never be read: %s" % [_unread[expression], why])
+			messages.append("game.json: `godot.%s` could never be read: %s" % [_unread[expression], why])
+	return messages
 
 
 func _parse(field: String, text: String) -> Expression:

@@ -99,7 +99,8 @@ func end() -> void:
 	if not has_ended:
 		has_ended = true
 		if readings:
-			readings.warn_of_unread()
+			for message: String in readings.unread():
+				push_warning("runjudge: " + message)
 		ended.emit()
 
 
