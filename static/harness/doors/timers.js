@@ -11,31 +11,51 @@ const NESTED_DELAY_MS = 4;
 const FREE_MESSAGES = 100;
 const IDLE_BUDGET_MS = 4;
 
-/** @typedef {{id: number, due: number, depth: number, every?: number, run: Function, args: any[]}} Timer */
+/**
+ * @typedef {{id: number, due: number, turn: number, depth: number, every?: number, run: Function,
+ *   args: any[]}} Timer
+ */
 
-/** @type {Timer[]} The next one to run is last. */
+/** @type {Timer[]} A binary heap, since a game that never clears its intervals has thousands. */
 const timerQueue = [];
 /** @type {Map<number, Timer>} */
 const timersById = new Map();
 /** @type {Map<number, Function>} */
 const frameCallbacks = new Map();
 let lastTimerId = 0;
+let lastTurn = 0;
 let lastFrameId = 0;
 let nesting = 0;
+
+/** @param {Timer} a @param {Timer} b */
+const runsBefore = (a, b) => a.due < b.due || (a.due === b.due && a.turn < b.turn);
 
 /** @param {Timer} timer @param {number} delay */
 function enqueue(timer, delay) {
   timer.due = clock() + delay;
+  timer.turn = ++lastTurn;
   timer.depth = nesting + 1;
-  let low = 0;
-  for (let high = timerQueue.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if (timerQueue[middle].due > timer.due) low = middle + 1;
-    else high = middle;
-  }
-  timerQueue.splice(low, 0, timer);
+  let at = timerQueue.length;
+  for (let above; at > 0 && runsBefore(timer, timerQueue[(above = (at - 1) >> 1)]); at = above)
+    timerQueue[at] = timerQueue[above];
+  timerQueue[at] = timer;
   timersById.set(timer.id, timer);
   return timer.id;
+}
+
+function dequeue() {
+  const first = timerQueue[0];
+  const last = /** @type {Timer} */ (timerQueue.pop());
+  if (last === first) return first;
+  let at = 0;
+  for (let below; (below = 2 * at + 1) < timerQueue.length; at = below) {
+    if (below + 1 < timerQueue.length && runsBefore(timerQueue[below + 1], timerQueue[below]))
+      below++;
+    if (runsBefore(last, timerQueue[below])) break;
+    timerQueue[at] = timerQueue[below];
+  }
+  timerQueue[at] = last;
+  return first;
 }
 
 /** @param {number} delay */
@@ -46,7 +66,7 @@ const clamped = (delay) => Math.max(delay, nesting > FREE_NESTING ? NESTED_DELAY
  * @param {() => void} run @param {number} [delay] @returns {number} an id for `cancelTask`
  */
 export function queueTask(run, delay = 0) {
-  const timer = { id: ++lastTimerId, due: 0, depth: 0, run, args: [] };
+  const timer = { id: ++lastTimerId, due: 0, turn: 0, depth: 0, run, args: [] };
   return enqueue(timer, Math.max(delay, nesting > FREE_MESSAGES ? 1 : 0));
 }
 
@@ -62,7 +82,10 @@ const timerSetter =
     const run = typeof handler === "function" ? handler : () => evaluateGlobally(String(handler));
     const delay = Math.max(timeout | 0, repeats ? 1 : 0);
     const every = repeats ? delay : undefined;
-    return enqueue({ id: ++lastTimerId, due: 0, depth: 0, every, run, args }, clamped(delay));
+    return enqueue(
+      { id: ++lastTimerId, due: 0, turn: 0, depth: 0, every, run, args },
+      clamped(delay),
+    );
   };
 
 /** @type {(source: string) => unknown} */
@@ -70,8 +93,8 @@ export const evaluateGlobally = page["eval"];
 
 /** @param {number} until @returns {import("../frame/pump.js").Steps} */
 export function* runTimers(until) {
-  while (timerQueue.length && timerQueue[timerQueue.length - 1].due <= until) {
-    const timer = /** @type {Timer} */ (timerQueue.pop());
+  while (timerQueue.length && timerQueue[0].due <= until) {
+    const timer = dequeue();
     if (!timersById.has(timer.id)) continue;
     setClock(timer.due);
     nesting = timer.depth;
