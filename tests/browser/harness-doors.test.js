@@ -66,6 +66,15 @@ test("time follows the frames, and timers run by time and then by creation", asy
   ]);
 });
 
+test("many timers and intervals keep their order", async () => {
+  const notes = await notesOf(() => {
+    for (let i = 0; i < 50; i++) setTimeout(() => note(i), (i * 7) % 11);
+    for (const name of ["a", "b"]) setTimeout(() => setInterval(() => note(name), 300), 200);
+  });
+  const byTime = [...Array(50).keys()].sort((a, b) => ((a * 7) % 11) - ((b * 7) % 11));
+  assert.deepEqual(notes, [...byTime, ..."abab"]);
+});
+
 test("chance and the date come from the seed", async () => {
   const script = () => {
     note(Math.random(), crypto.randomUUID(), String(new Date()));
@@ -188,6 +197,29 @@ test("CSS animations and transitions end on their frame", async () => {
   };
   assert.deepEqual(await notesOf(script, { markup }), [
     ...[50, "webkitAnimationEnd 34", "transitionend 45", 52],
+  ]);
+});
+
+test("SVG's animations move, pause and end on the game's clock", async () => {
+  const markup = `<svg><rect width=9 height=9>
+    <animate id=slide attributeName=x from=0 to=100 dur=200ms repeatCount=2 />
+    <animate id=next attributeName=y from=0 to=9 dur=0.1s begin="slide.end + 0.1s" />
+    <animate id=asked attributeName=y from=0 to=9 dur=9s begin=indefinite /></rect></svg>`;
+  const script = () => {
+    const [svg, rect, , , asked] = document.querySelectorAll("svg, rect, animate");
+    const at = (text) => note(`${text} ${Math.round(performance.now()) - 100}`);
+    for (const type of ["beginEvent", "repeatEvent", "endEvent"])
+      svg.addEventListener(type, ({ target }) => at(`${target.id} ${type}`), true);
+    setTimeout(() => at(`x ${Math.round(rect.x.animVal.value)}`), 105);
+    setTimeout(() => svg.pauseAnimations(), 105);
+    setTimeout(() => svg.unpauseAnimations(), 205);
+    setTimeout(() => asked.beginElement(), 805);
+    setTimeout(() => asked.endElement(), 905);
+    note("requestVideoFrameCallback" in HTMLVideoElement.prototype);
+  };
+  assert.deepEqual(await notesOf(script, { markup }), [
+    ...[false, "slide beginEvent 17", "x 50 105", "slide repeatEvent 300", "slide endEvent 500"],
+    ...["next beginEvent 600", "next endEvent 700", "asked beginEvent 817", "asked endEvent 917"],
   ]);
 });
 

@@ -59,6 +59,43 @@ test("a game with more keys than a button word is typed into in order", async ()
   assert.deepEqual(notes, ["lazy fuzzy 42"]);
 });
 
+test("a key that the game does not get closes no dialog and edits no field", async () => {
+  const script = () => {
+    const [dialog, field] = document.querySelectorAll("dialog, input");
+    onkeydown = () => {
+      note((document.title = `${dialog.open} ${field.value}`));
+      if (!dialog.open) dialog.showModal(); // This gives the field the real focus.
+      field.setSelectionRange(4, 4);
+    };
+  };
+  const job = jobOf(script, { buttons: ["KeyA"] }, "<dialog><input value=kept></dialog>");
+  const { notes } = await play(job, async () => {
+    await page.keyboard.press("KeyA");
+    while ((await valueOf("notes.length")) < 1);
+    for (const key of ["Backspace", "Escape", "KeyA"]) await page.keyboard.press(key);
+  });
+  assert.deepEqual(notes, ["false kept", "true kept"]);
+});
+
+test("a popover closes at a recorded click beside it, and not at the real one", async () => {
+  const markup = `<button popovertarget=help style="width: 99px; height: 99px"></button>
+    <p popover id=help style="width: 99px; height: 99px">`;
+  const script = () => {
+    const help = document.getElementById("help");
+    onpointerdown = () => note((document.title = `${help.matches(":popover-open")}`));
+  };
+  const [button, inside, beside] = [
+    [50, 50],
+    [400, 300],
+    [700, 50],
+  ];
+  const { notes } = await play(jobOf(script, {}, markup), async () => {
+    for (const point of [button, inside, beside, button, button, beside])
+      await page.mouse.click(...point);
+  });
+  assert.deepEqual(notes, ["false", "true", "true", "false", "true", "false"]);
+});
+
 test("a finger is a touch where the game declares one, and otherwise the mouse", async () => {
   const script = () => {
     addEventListener("touchstart", ({ touches }) => note(`touch ${touches[0].clientX}`));

@@ -6,10 +6,12 @@ import { autofocus } from "./focus.js";
 import { adoptImage, hearImage, installImages } from "./images.js";
 import { inTurn, unlessStalled } from "./loading.js";
 import { adoptMedia } from "./media.js";
+import { adoptPopover } from "./popovers.js";
 import { shownTrees, watchShadows } from "./shadows.js";
 import { adoptSheets, applyHarnessSheet, openLinkedSheets } from "./styles.js";
+import { adoptSvgAnimation, SVG_ANIMATIONS } from "./svg.js";
 
-const WATCHED_ELEMENTS = "img, audio, video, script, link, style";
+const WATCHED_ELEMENTS = `img, audio, video, script, link, style, [popover], ${SVG_ANIMATIONS}`;
 
 /** @type {(value?: unknown) => void} */
 let onDocumentLoaded;
@@ -62,7 +64,9 @@ function revealErrors(script) {
 
 /** @param {Element} element */
 function adoptElement(element) {
+  if (element instanceof HTMLElement) adoptPopover(element);
   if (element instanceof HTMLImageElement) adoptImage(element);
+  else if (element instanceof SVGAnimationElement) adoptSvgAnimation(element);
   else if (element instanceof HTMLMediaElement) adoptMedia(element);
   else if (element instanceof HTMLStyleElement) adoptSheets();
   else if (element instanceof HTMLScriptElement && !parsed) revealErrors(element);

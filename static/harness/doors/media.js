@@ -10,6 +10,7 @@ import {
   listen,
   page,
   quietly,
+  remove,
   words,
   wrap,
   wrapAccessor,
@@ -303,4 +304,6 @@ function installSpeech() {
 export function installMedia() {
   installMediaElements();
   installSpeech();
+  // These follow the real decoder. Engines do without them, as in browsers that have none.
+  remove(HTMLVideoElement.prototype, "requestVideoFrameCallback cancelVideoFrameCallback");
 }

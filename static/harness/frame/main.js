@@ -24,10 +24,12 @@ import { installNetwork } from "../doors/network.js";
 import { installObservers } from "../doors/observers.js";
 import { installPointerLock } from "../doors/pointer-lock.js";
 import { installPointer } from "../doors/pointer.js";
+import { installPopovers } from "../doors/popovers.js";
 import { installShadows } from "../doors/shadows.js";
 import { installSort } from "../doors/sort.js";
 import { installStorage } from "../doors/storage.js";
 import { installStyles } from "../doors/styles.js";
+import { installSvg } from "../doors/svg.js";
 import { installText } from "../doors/text.js";
 import { installTimers } from "../doors/timers.js";
 import { installWebgl } from "../doors/webgl.js";
@@ -46,7 +48,14 @@ const DOORS = [
   ...[installLoading, installElements, installNetwork, installMessages, installWorkers],
   ...[installRecorder, installPointer, installPointerLock, installFocus, installGamepad],
   ...[installDevice, installStorage, installDatabase, installNavigation, installDialogs],
-  ...[installStyles, installLayout, installAnimations, installObservers],
+  ...[
+    installStyles,
+    installLayout,
+    installAnimations,
+    installSvg,
+    installObservers,
+    installPopovers,
+  ],
   ...[installAudio, installMedia, installText, installDrawing, installWebgl],
 ];
 /** These depend on the run's seed. */

@@ -12,6 +12,8 @@ import { intercept, real } from "./patch.js";
 import { config, session, tellHost } from "./session.js";
 
 const WHEEL_NOTCH_PIXELS = 100;
+/** With these a browser itself scrolls, edits a field or closes a dialog, which no replay would. */
+const PAGE_KEYS = /^(Escape|Backspace|Delete|Home|End|Page.*|Arrow.*| )$/;
 /** A key that the game does not declare stands for its twin, if the game declares that. */
 const TWIN_KEYS = new Map([
   ["ShiftRight", "ShiftLeft"],
@@ -124,7 +126,8 @@ function hearKey(event) {
   const control = event.ctrlKey && !buttonNames.includes("ControlLeft");
   if (down && (event.metaKey || control)) return; // The browser's own shortcuts stay its own.
   const declared = recordButton(event.code, down);
-  if (declared && session.live) event.preventDefault();
+  const actsOnPage = PAGE_KEYS.test(event.key) && !event.altKey;
+  if ((declared && session.live) || actsOnPage) event.preventDefault();
   if (down && !event.repeat && (!declared || !session.live || event.code === "Escape"))
     tellHost("key", { code: event.code });
 }
