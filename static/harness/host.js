@@ -365,6 +365,9 @@ export class GameFrame {
         return this.#fail(String(data.message));
       case "blur":
         return options.onblur?.();
+      case "leave":
+        this.element.blur();
+        return window.focus();
       case "key":
         return options.onkey?.(String(data.code));
       case "notice":

@@ -30,7 +30,8 @@ const TALLY = {
     stats: { x: "tally.x", y: "tally.y", luck: "tally.luck" },
   },
 };
-const TALLY_PAGE = `<!doctype html><html lang="en"><title>Tally</title><main></main><script>
+const TALLY_PAGE = `<!doctype html><html lang="en"><title>Tally</title><main></main>
+  <a href="#far" style="position: absolute; top: 900px">Far</a><script>
   const tally = { score: 0, x: 0, y: 0, luck: Math.random() * 1e6, over: false };
   const points = { ArrowLeft: 1, ArrowRight: 10, Space: 100, KeyD: 0, Enter: 0 };
   const add = (more) => (document.querySelector("main").textContent = tally.score += more);
@@ -91,6 +92,7 @@ test("keys, a mouse and a gamepad play a sealed run, which posts itself when the
 
   const ways = [
     () => page.keyboard.press("Escape"),
+    () => page.keyboard.press("Tab"),
     () => page.getByLabel("Board", { exact: true }).focus(),
     () => page.evaluate(() => (window.pad.buttons[8] = { pressed: true })),
   ];
@@ -101,6 +103,7 @@ test("keys, a mouse and a gamepad play a sealed run, which posts itself when the
     await page.keyboard.press("ArrowRight");
     await scores(page, 1111 + 10 * index);
   }
+  assert.equal(await page.frames()[1].evaluate("scrollY"), 0, "Tab went to no link of the game's");
 
   await page.context().setOffline(true);
   await page.keyboard.press("Enter");
@@ -108,7 +111,7 @@ test("keys, a mouse and a gamepad play a sealed run, which posts itself when the
   await page.context().setOffline(false);
   const { id } = await site.acceptedRun(page);
   const { score, outcome, stats, frames } = await site.get(`/v1/runs/${id}`);
-  assert.deepEqual([score, outcome, stats.x, stats.y], [1131, "lost", 100, 100]);
+  assert.deepEqual([score, outcome, stats.x, stats.y], [1141, "lost", 100, 100]);
   assert.equal(frames, await frameOf(page));
   await assertAccessible(page);
 

@@ -127,7 +127,10 @@ function hearKey(event) {
   if (down && (event.metaKey || control)) return; // The browser's own shortcuts stay its own.
   const declared = recordButton(event.code, down);
   const actsOnPage = PAGE_KEYS.test(event.key) && !event.altKey;
-  if ((declared && session.live) || actsOnPage) event.preventDefault();
+  // Tab would scroll to the page's next link, so it leaves the game at once.
+  const leaves = event.key === "Tab" && !declared && session.live;
+  if ((declared && session.live) || actsOnPage || leaves) event.preventDefault();
+  if (leaves && down) tellHost("leave");
   if (down && !event.repeat && (!declared || !session.live || event.code === "Escape"))
     tellHost("key", { code: event.code });
 }
