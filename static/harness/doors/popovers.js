@@ -1,6 +1,6 @@
 // A browser closes a popover at a real click beside it, which a replay does not have. So each one is
 // made `manual`, and is closed by the recorded click.
-import { wrap } from "../frame/patch.js";
+import { page, wrap } from "../frame/patch.js";
 
 /** @type {Set<HTMLElement>} Those that the game meant to close by themselves. */
 const dismissible = new Set();
@@ -29,6 +29,13 @@ export function installPopovers() {
         adoptPopover(this);
         if (dismissible.has(this) && !this.matches(":popover-open")) dismissPopovers([this]);
         return show.apply(this, args);
+      };
+    });
+  for (const name of ["show", "showModal"])
+    wrap(page.HTMLDialogElement?.prototype, name, (show) => {
+      return function () {
+        if (!this.open) dismissPopovers([this]);
+        show.call(this);
       };
     });
 }
