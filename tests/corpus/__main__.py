@@ -22,7 +22,7 @@ def read_options():
     add("--program", type=Path, default="build/runjudge", help="the runjudge to try")
     add("--results", type=Path, default="build/corpus", help="where results are kept")
     add("--sample", type=int, default=200, help="how many games to take")
-    add("--seed", type=int, default=2027, help="another number takes other games")
+    add("--seed", type=int, default=2028, help="another number takes other games")
     add("--frames", type=int, default=240, help="frames of live play in each")
     add("--firefox", type=int, default=200, help="how many of those that react to play there too")
     add("--timed", type=int, default=25, help="how many of those that replay to time")

@@ -104,6 +104,22 @@ def test_what_opens_and_closes_tells_of_it_on_the_games_clock(games):
     assert (played["score"], played["frames"]) == (1, 60)
 
 
+def test_scrolling_is_told_of_once_in_its_frame(games):
+    write(games, "scroller", """var score = 0, heard = [];
+        document.body.insertAdjacentHTML("beforeend", `<p style="height: 900px"></p>
+          <div style="height: 20px; overflow: auto"><p style="height: 90px"></p></div>`);
+        const list = document.querySelector("div");
+        const note = (text) => heard.push(`${text} ${Math.round(performance.now()) - 100}`);
+        list.onscroll = () => note(`list ${list.scrollTop}`);
+        onscroll = () => note(`page ${scrollY}`);
+        [() => (list.scrollTop = 5, list.scrollBy({ top: 5, behavior: "smooth" })),
+         () => list.scrollTop = 10,
+         () => scrollTo(0, 30),
+         () => score = +(heard == "list 10 50,page 30 250"),
+        ].forEach((act, i) => setTimeout(act, 45 + i * 100));""")
+    assert play("simulate", games, run("30:0"))["score"] == 1
+
+
 def test_a_game_may_log_without_end(games):
     write(games, "talker", """var score = 0;
         for (; score < 20_000_000; score++) console.log("step", score);""", timeout=5)

@@ -1,9 +1,9 @@
 // Browsers lay a page out in different fractions of a pixel, which also depend on the zoom. The game
 // is given whole pixels.
-import { define, intercept, words, wrap, wrapAccessor } from "../frame/patch.js";
+import { define, words, wrap, wrapAccessor } from "../frame/patch.js";
 import { config } from "../frame/session.js";
 import { traceCall } from "../frame/trace.js";
-import { shadowOf, watchShadows } from "./shadows.js";
+import { shadowOf } from "./shadows.js";
 
 const { elementsFromPoint } = Document.prototype;
 
@@ -55,17 +55,4 @@ export function installLayout() {
             return length;
           };
         });
-  // Smooth scrolling would take real time, and the browser's own events come with its rendering.
-  intercept(window, "scroll scrollend");
-  watchShadows((root) => intercept(root, "scroll scrollend"));
-  for (const owner of [window, Element.prototype])
-    for (const name of words("scroll scrollTo scrollBy scrollIntoView"))
-      wrap(owner, name, (scroll) => {
-        return function (...args) {
-          if (args[0]?.behavior) args[0] = { ...args[0], behavior: "instant" };
-          // Scrolling into view would also scroll the host's page.
-          if (name === "scrollIntoView") args[0] = { ...args[0], container: "nearest" };
-          scroll.apply(this ?? window, args);
-        };
-      });
 }

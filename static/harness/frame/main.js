@@ -25,6 +25,7 @@ import { installObservers } from "../doors/observers.js";
 import { installPointerLock } from "../doors/pointer-lock.js";
 import { installPointer } from "../doors/pointer.js";
 import { installPopovers } from "../doors/popovers.js";
+import { installScrolling } from "../doors/scrolling.js";
 import { installShadows } from "../doors/shadows.js";
 import { installSort } from "../doors/sort.js";
 import { installStorage } from "../doors/storage.js";
@@ -48,14 +49,8 @@ const DOORS = [
   ...[installLoading, installElements, installNetwork, installMessages, installWorkers],
   ...[installRecorder, installPointer, installPointerLock, installFocus, installGamepad],
   ...[installDevice, installStorage, installDatabase, installNavigation, installDialogs],
-  ...[
-    installStyles,
-    installLayout,
-    installAnimations,
-    installSvg,
-    installObservers,
-    installPopovers,
-  ],
+  ...[installStyles, installLayout, installScrolling, installPopovers],
+  ...[installAnimations, installSvg, installObservers],
   ...[installAudio, installMedia, installText, installDrawing, installWebgl],
 ];
 /** These depend on the run's seed. */

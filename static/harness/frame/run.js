@@ -14,6 +14,7 @@ import { followMedia } from "../doors/media.js";
 import { noticeHashChange } from "../doors/navigation.js";
 import { runObservers } from "../doors/observers.js";
 import { releaseRealLock } from "../doors/pointer-lock.js";
+import { announceScrolling } from "../doors/scrolling.js";
 import { advanceSvg } from "../doors/svg.js";
 import { runAnimationFrames, runTimers } from "../doors/timers.js";
 import { gameErrors } from "./errors.js";
@@ -101,6 +102,7 @@ function* playFrame() {
   const end = frameTime(session.frame + 1);
   yield* runTimers(end);
   setClock(end);
+  yield* announceScrolling();
   yield* advanceAnimations();
   yield* advanceSvg();
   yield* runAnimationFrames(end);
