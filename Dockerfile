@@ -19,6 +19,8 @@ RUN apt-get update \
     && install -d /games
 USER 10001:10001
 ENV RUNJUDGE_DATA=/data RUNJUDGE_GAMES=/games RUNJUDGE_LISTEN=0.0.0.0:8080
+# That user has no home, where `game check` and `verify` would keep Godot's imports.
+ENV XDG_CACHE_HOME=/tmp
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=30s --timeout=5s \

@@ -60,6 +60,17 @@ rj_status rj_file_write(const char *path, const void *data, size_t size, rj_erro
     return written ? RJ_OK : rj_fail(error, RJ_INTERNAL, "%s: %s", path, strerror(errno));
 }
 
+static rj_status make_one_folder(const char *path, unsigned mode, rj_error *error)
+{
+    struct stat found;
+    if (mkdir(path, mode) == 0)
+        return RJ_OK;
+    const int cause = errno == EEXIST ? ENOTDIR : errno;
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return RJ_OK;
+    return rj_fail(error, RJ_INTERNAL, "cannot make the folder %s: %s", path, strerror(cause));
+}
+
 rj_status rj_folder_make(const char *path, unsigned mode, rj_error *error)
 {
     char part[PATH_MAX];
@@ -67,14 +78,12 @@ rj_status rj_folder_make(const char *path, unsigned mode, rj_error *error)
         return rj_fail(error, RJ_INVALID_REQUEST, "\"%.80s\" cannot name a folder", path);
     for (char *slash = strchr(part + 1, '/'); slash && slash[1]; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(part, 0777); /* a failure that matters shows below */
+        rj_status status = make_one_folder(part, 0777, error);
+        if (status != RJ_OK)
+            return status;
         *slash = '/';
     }
-    struct stat found;
-    if (mkdir(path, mode) != 0 &&
-        (errno != EEXIST || stat(path, &found) || !S_ISDIR(found.st_mode)))
-        return rj_fail(error, RJ_INTERNAL, "cannot make the folder %s: %s", path, strerror(errno));
-    return RJ_OK;
+    return make_one_folder(path, mode, error);
 }
 
 int rj_file_open_unnamed(const char *folder)

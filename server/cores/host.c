@@ -73,8 +73,11 @@ rj_status rj_host_cache(char *folder, size_t capacity, rj_error *error)
         snprintf(path, sizeof path, "%s/runjudge", cache);
     else
         snprintf(path, sizeof path, "%s/.cache/runjudge", home ? home : ".");
-    if (rj_folder_make(path, 0700, error) != RJ_OK)
-        return RJ_GAME_UNAVAILABLE;
+    rj_error cause;
+    if (rj_folder_make(path, 0700, &cause) != RJ_OK)
+        return rj_fail(error, RJ_GAME_UNAVAILABLE, "%.400s%s", cause.detail,
+                       host.has_data ? ""
+                                     : ". Set XDG_CACHE_HOME to a folder that you can write in");
     if (!realpath(path, real) || !rj_text_copy(folder, capacity, real))
         return rj_fail(error, RJ_GAME_UNAVAILABLE, "%.400s cannot be used as a cache", path);
     return RJ_OK;

@@ -194,6 +194,13 @@ def test_a_missing_add_on_or_engine_is_explained(project, runjudge, tmp_path):
     assert "game init --add-on" in runjudge("game", "check", project, status=1).stderr
 
 
+def test_a_home_that_cannot_hold_the_import_is_explained(project, runjudge):
+    runjudge("game", "init", project)
+    done = runjudge("game", "check", project, "--godot", GODOT, status=1,
+                    env={"HOME": "/sys", "XDG_CACHE_HOME": ""})
+    assert re.search(r"cannot make the folder /sys/\.cache: .* Set XDG_CACHE_HOME", done.stdout)
+
+
 @pytest.mark.parametrize("deed, words", [
     (": >room; fallocate --keep-size --length 1M room || echo no room kept", "no room kept"),
     ("mkdir -p " + "deep/" * 40, "too deep to measure"),
