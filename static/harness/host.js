@@ -218,6 +218,7 @@ export class GameFrame {
     frame.setAttribute("sandbox", "allow-scripts allow-pointer-lock allow-forms");
     frame.allow = "autoplay *";
     frame.title = "The game";
+    frame.tabIndex = -1; // Tabbing in would scroll the game to its first link, as no replay would.
     frame.name = NAME_PREFIX + JSON.stringify(config);
     frame.src = url;
     Object.assign(frame.style, {

@@ -120,16 +120,20 @@ function recordTarget(row) {
     row[lane] = pointerLock.element ? 0 : hashTargetAt(axisIn(row, "x"), axisIn(row, "y"));
 }
 
+/** Whether a key goes to another page or tab. @param {KeyboardEvent} event */
+const navigates = ({ key, altKey, metaKey, ctrlKey }) =>
+  altKey || metaKey ? /^(ArrowLeft|ArrowRight|Home)$/.test(key) : ctrlKey && key.startsWith("Page");
+
 /** @param {KeyboardEvent} event */
 function hearKey(event) {
+  if (PAGE_KEYS.test(event.key) && !navigates(event)) event.preventDefault();
   const down = event.type === "keydown";
   const control = event.ctrlKey && !buttonNames.includes("ControlLeft");
   if (down && (event.metaKey || control)) return; // The browser's own shortcuts stay its own.
   const declared = recordButton(event.code, down);
-  const actsOnPage = PAGE_KEYS.test(event.key) && !event.altKey;
   // Tab would scroll to the page's next link, so it leaves the game at once.
-  const leaves = event.key === "Tab" && !declared && session.live;
-  if ((declared && session.live) || actsOnPage || leaves) event.preventDefault();
+  const leaves = event.key === "Tab" && !(declared && session.live);
+  if ((declared && session.live) || leaves) event.preventDefault();
   if (leaves && down) tellHost("leave");
   if (down && !event.repeat && (!declared || !session.live || event.code === "Escape"))
     tellHost("key", { code: event.code });
