@@ -120,6 +120,41 @@ def test_scrolling_is_told_of_once_in_its_frame(games):
     assert play("simulate", games, run("30:0"))["score"] == 1
 
 
+def assert_hears(games, markup, script, expected, inputs="60:0", **fields):
+    """The game's `note` must be given these, in order. `steps` runs a function each 100 ms."""
+    write(games, "listener", """var score = 0, heard = [];
+        document.body.insertAdjacentHTML("beforeend", %s);
+        const expected = %s, note = (text) => {
+          heard.push(String(text));
+          score = heard.filter((text, i) => text === expected[i]).length * 100 + heard.length;
+        };
+        const steps = (...acts) => acts.forEach((act, i) => setTimeout(act, 45 + i * 100));
+        const noteOpen = () => note(
+          [...document.querySelectorAll(":popover-open, [open]")].map(({ id }) => id).join(" "));
+        %s""" % (json.dumps(markup), json.dumps(expected), script), **fields)
+    right, heard = divmod(play("simulate", games, run(inputs))["score"], 100)
+    assert right == heard == len(expected)
+
+
+def test_scrolling_into_view_moves_each_box_around(games):
+    assert_hears(games, """<style>canvas { display: none }</style>
+        <div id=list style="height: 100px; overflow: auto; margin: 400px 0">
+        <div style="padding: 300px 0"><div id=row style="height: 20px">""", """
+        for (const how of [undefined, false, { block: "center" }, { block: "nearest" }]) {
+          list.scrollTop = 0, scrollTo(0, 0);
+          row.scrollIntoView(how);
+          note(`${list.scrollTop} ${scrollY}`);
+        }""", ["300 400", "220 350", "260 375", "220 350"])
+
+
+def test_a_list_that_is_emptied_scrolls_back_though_nothing_renders(games):
+    assert_hears(games, """<div id=list style="height: 100px; overflow: auto">
+        <div id=rows style="height: 300px">""", """
+        list.onscroll = () => note(list.scrollTop);
+        steps(() => list.scrollTop = 50, () => rows.hidden = true, () => rows.hidden = false,
+              () => list.scrollTop = 50);""", ["50", "0", "50"])
+
+
 def test_a_game_may_log_without_end(games):
     write(games, "talker", """var score = 0;
         for (; score < 20_000_000; score++) console.log("step", score);""", timeout=5)

@@ -14,7 +14,7 @@ import { followMedia } from "../doors/media.js";
 import { noticeHashChange } from "../doors/navigation.js";
 import { runObservers } from "../doors/observers.js";
 import { releaseRealLock } from "../doors/pointer-lock.js";
-import { announceScrolling } from "../doors/scrolling.js";
+import { announceScrolling, settleScrolling } from "../doors/scrolling.js";
 import { advanceSvg } from "../doors/svg.js";
 import { runAnimationFrames, runTimers } from "../doors/timers.js";
 import { gameErrors } from "./errors.js";
@@ -109,6 +109,7 @@ function* playFrame() {
   yield* runObservers();
   noticeHashChange();
   adoptAnimations();
+  settleScrolling();
   session.frame++;
   readResult();
   if (config.hashEvery && session.frame % config.hashEvery === 0) unsentHashes.push(stateHash());
