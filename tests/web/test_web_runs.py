@@ -136,6 +136,10 @@ def assert_hears(games, markup, script, expected, inputs="60:0", **fields):
     assert right == heard == len(expected)
 
 
+def clicks(*points):
+    return " ".join(f"2:0,{x},{y} 2:1,{x},{y} 2:0,{x},{y}" for x, y in points)
+
+
 def test_scrolling_into_view_moves_each_box_around(games):
     assert_hears(games, """<style>canvas { display: none }</style>
         <div id=list style="height: 100px; overflow: auto; margin: 400px 0">
@@ -153,6 +157,36 @@ def test_a_list_that_is_emptied_scrolls_back_though_nothing_renders(games):
         list.onscroll = () => note(list.scrollTop);
         steps(() => list.scrollTop = 50, () => rows.hidden = true, () => rows.hidden = false,
               () => list.scrollTop = 50);""", ["50", "0", "50"])
+
+
+def test_popovers_close_each_other_as_in_a_browser(games):
+    assert_hears(games, """<div popover id=a><p popover id=inner></div><p popover id=b></p>
+        <p popover=hint id=tip></p><button id=go popovertarget=b></button>""", """
+        for (const act of [() => tip.showPopover(), () => (inner.showPopover(), a.hidePopover()),
+                           () => go.click(), () => b.togglePopover(false),
+                           () => b.showPopover({ source: inner })])
+          steps(() => {
+            a.showPopover(), act(), noteOpen();
+            for (const popover of [tip, inner, b, a]) popover.togglePopover(false);
+          });""", ["a tip", "", "b", "a", "a b"])
+
+
+def test_a_click_in_a_submenu_keeps_its_menu(games):
+    assert_hears(games, """<style>button, [popover] { position: fixed; inset: 0 auto auto 0;
+          margin: 0; padding: 0; width: 40px; height: 40px }</style>
+        <button popovertarget=menu></button><p popover id=sub style="left: 100px"></p>
+        <div id=menu style="left: 50px"><button popovertarget=sub style="left: 50px">""", """
+        setTimeout(() => menu.popover = "auto");
+        onclick = () => setTimeout(noteOpen);""", ["menu", "sub menu", "sub menu", "menu", ""],
+                 clicks((20, 20), (70, 20), (120, 20), (70, 20), (180, 120)), buttons=["Mouse0"])
+
+
+def test_a_recorded_click_beside_a_dialog_closes_it_if_it_asks_for_that(games):
+    assert_hears(games, '<dialog id=box closedby=any style="width: 20px; height: 20px">', """
+        box.showModal();
+        box.oncancel = box.onclose = ({ type }) => note(type);
+        onmousedown = () => note(box.closedBy === "any" ? "open to real clicks" : "down");""",
+                 ["down", "down", "cancel", "close"], clicks((100, 75), (5, 5)), buttons=["Mouse0"])
 
 
 def test_a_game_may_log_without_end(games):

@@ -6,12 +6,12 @@ import { autofocus } from "./focus.js";
 import { adoptImage, hearImage, installImages } from "./images.js";
 import { inTurn, unlessStalled } from "./loading.js";
 import { adoptMedia } from "./media.js";
-import { adoptPopover } from "./popovers.js";
+import { adoptDismissible } from "./popovers.js";
 import { shownTrees, watchShadows } from "./shadows.js";
 import { adoptSheets, applyHarnessSheet, openLinkedSheets } from "./styles.js";
 import { adoptSvgAnimation, SVG_ANIMATIONS } from "./svg.js";
 
-const WATCHED_ELEMENTS = `img, audio, video, script, link, style, [popover], ${SVG_ANIMATIONS}`;
+const WATCHED_ELEMENTS = `img, audio, video, script, link, style, [popover], [closedby], ${SVG_ANIMATIONS}`;
 
 /** @type {(value?: unknown) => void} */
 let onDocumentLoaded;
@@ -64,7 +64,7 @@ function revealErrors(script) {
 
 /** @param {Element} element */
 function adoptElement(element) {
-  if (element instanceof HTMLElement) adoptPopover(element);
+  if (element instanceof HTMLElement) adoptDismissible(element);
   if (element instanceof HTMLImageElement) adoptImage(element);
   else if (element instanceof SVGAnimationElement) adoptSvgAnimation(element);
   else if (element instanceof HTMLMediaElement) adoptMedia(element);
@@ -111,6 +111,8 @@ function hearMutations(records) {
   for (const record of records) {
     // The parser adds nodes in batches that depend on the network.
     if (config.trace && session.loaded) traceMutation(record);
+    if (record.attributeName === "popover" || record.attributeName === "closedby")
+      adoptDismissible(/** @type {HTMLElement} */ (record.target));
     if (record.type !== "childList") continue;
     if (record.target instanceof HTMLStyleElement) adoptSheets();
     if (record.target instanceof HTMLMediaElement) adoptMedia(record.target);

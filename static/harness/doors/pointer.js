@@ -6,7 +6,7 @@ import { focusAround } from "./focus.js";
 import { clickInForm, dragInForm } from "./forms.js";
 import { modifiers } from "./keyboard.js";
 import { pointerLock } from "./pointer-lock.js";
-import { dismissPopovers } from "./popovers.js";
+import { dismissBeside } from "./popovers.js";
 import { parentOf } from "./shadows.js";
 import { markState, showCursorOf } from "./styles.js";
 import { targetAt } from "./target.js";
@@ -168,7 +168,7 @@ function* releaseMouseButton(button) {
   }
   const target = updateHover();
   const detail = mouse.lastClick.count;
-  dismissPopovers([...pressedOn, ...withAncestors(target)]);
+  dismissBeside([...pressedOn, ...withAncestors(target)], [mouse.pressedAt, [mouse.x, mouse.y]]);
   sendMouse(target, mouse.buttons ? "pointermove" : "pointerup", { button });
   if (!mouse.buttons) mouse.captor = null;
   yield;
