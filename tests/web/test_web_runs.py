@@ -189,6 +189,22 @@ def test_a_recorded_click_beside_a_dialog_closes_it_if_it_asks_for_that(games):
                  ["down", "down", "cancel", "close"], clicks((100, 75), (5, 5)), buttons=["Mouse0"])
 
 
+def test_svg_animations_heed_end_restart_and_a_new_begin(games):
+    assert_hears(games, """<svg id=picture><rect>
+        <animate id=cut attributeName=x to=9 dur=9s end=.1s />
+        <animate id=calm attributeName=x to=9 dur=.2s begin=".2s; .3s" restart=whenNotActive />
+        <animate id=late attributeName=x to=9 dur=.1s begin=indefinite /></rect></svg>""", """
+        for (const type of ["begin", "end"])
+          addEventListener(`${type}Event`, ({ target }) =>
+            note(`${target.id} ${type} ${Math.round(picture.getCurrentTime() * 10)}`), true);
+        const kept = picture;
+        steps(() => late.setAttribute("begin", ".5s"));
+        setTimeout(() => kept.remove(), 700);
+        setTimeout(() => document.body.append(kept), 800);""",
+                 ["cut begin 0", "cut end 1", "calm begin 2", "calm end 4", "late begin 5",
+                  "late end 6"])
+
+
 def test_a_game_may_log_without_end(games):
     write(games, "talker", """var score = 0;
         for (; score < 20_000_000; score++) console.log("step", score);""", timeout=5)

@@ -26,37 +26,83 @@ function readClockValue(text) {
   return count * MS_PER_UNIT[/** @type {"s"} */ (unit)] * (sign === "-" ? -1 : 1);
 }
 
+/** The moments that an attribute such as `begin` lists, and that are still to come. */
+class Moments {
+  /** @type {number[]} */
+  times = [];
+  /** @type {string[]} */
+  conditions = [];
+  text = "";
+
+  /** The game may have changed the attribute. @param {string} text */
+  read(text) {
+    if (text === this.text) return;
+    const old = this.conditions.map(readClockValue);
+    this.text = text;
+    this.conditions = text.replace(/\s/g, "").split(";");
+    this.times = this.times
+      .filter((time) => !old.includes(time))
+      .concat(this.conditions.map(readClockValue).filter(Number.isFinite));
+  }
+
+  /** Notes each such as `other.end+1s`. @param {string} cause @param {number} time */
+  follow(cause, time) {
+    for (const condition of this.conditions) {
+      if (!condition.startsWith(cause)) continue;
+      const offset = readClockValue(condition.slice(cause.length) || "0");
+      if (Number.isFinite(offset)) this.times.push(time + offset);
+    }
+  }
+
+  first() {
+    return Math.min(...this.times);
+  }
+
+  /** @param {number} time */
+  dropUpTo(time) {
+    this.times = this.times.filter((other) => other > time);
+  }
+}
+
 /** When one animation element begins, repeats and ends. */
 class Schedule {
   /** When it began, or NaN while it is not running. */
   began = NaN;
   repeats = 0;
   cutOff = Infinity;
+  hasEnded = false;
+  starts = new Moments();
+  ends = new Moments();
 
   /** @param {Element} element */
   constructor(element) {
     this.element = element;
-    this.conditions = (element.getAttribute("begin") ?? "0").replace(/\s/g, "").split(";");
-    this.starts = this.conditions.map(readClockValue).filter(Number.isFinite);
+    this.readMoments();
   }
 
-  /** Notes each start such as `other.end+1s`. @param {string} cause @param {number} time */
+  readMoments() {
+    this.starts.read(this.element.getAttribute("begin") ?? "0");
+    this.ends.read(this.element.getAttribute("end") ?? "");
+  }
+
+  /** @param {string} cause @param {number} time */
   follow(cause, time) {
-    for (const condition of this.conditions) {
-      if (!condition.startsWith(cause)) continue;
-      const offset = readClockValue(condition.slice(cause.length) || "0");
-      if (Number.isFinite(offset)) this.starts.push(time + offset);
-    }
+    this.starts.follow(cause, time);
+    this.ends.follow(cause, time);
   }
 
   /** Takes the next thing that is due. @param {number} now @returns {[string, number] | null} */
   take(now) {
     /** @param {string} name */
     const attribute = (name) => this.element.getAttribute(name);
-    const start = Math.min(...this.starts);
+    const restart = attribute("restart");
+    this.readMoments();
+    if (restart === "never" && this.hasEnded) this.starts.dropUpTo(Infinity);
+    const start = this.starts.first();
     if (Number.isNaN(this.began)) {
       if (start > now) return null;
-      this.starts = this.starts.filter((other) => other !== start);
+      this.starts.dropUpTo(start);
+      this.ends.dropUpTo(start);
       Object.assign(this, { began: start, repeats: 0, cutOff: Infinity });
       return ["begin", start];
     }
@@ -64,14 +110,16 @@ class Schedule {
     const limit = readClockValue(attribute("repeatDur")) || Infinity;
     const count = attribute("repeatCount") ?? (attribute("repeatDur") ? "indefinite" : "1");
     const length = Math.min(once * (count === "indefinite" ? Infinity : Number(count) || 1), limit);
-    const end = Math.min(this.began + length, this.cutOff, start);
+    let end = Math.min(this.began + length, this.cutOff, this.ends.first());
+    if (restart !== "never" && restart !== "whenNotActive") end = Math.min(end, start);
+    else this.starts.dropUpTo(Math.min(now, end - SVG_SLACK_MS));
     const repeat = this.began + once * (this.repeats + 1);
     if (repeat <= now && repeat + SVG_SLACK_MS < end) {
       this.repeats = Math.max(Math.floor((now - this.began) / once), this.repeats + 1);
       return ["repeat", repeat];
     }
     if (end > now) return null;
-    this.began = NaN;
+    Object.assign(this, { began: NaN, hasEnded: true });
     return ["end", end];
   }
 }
@@ -81,6 +129,8 @@ class Timeline {
   paused = false;
   /** @type {Map<Element, Schedule>} */
   schedules = new Map();
+  /** @type {WeakMap<Element, Schedule>} Those that left the document, and go on if they return. */
+  shelved = new WeakMap();
 
   /** @param {SVGSVGElement} svg */
   constructor(svg) {
@@ -102,17 +152,20 @@ class Timeline {
   *advance() {
     if (!this.paused) this.seek(this.time + frameLength());
     for (const [element, schedule] of this.schedules) {
-      if (!element.isConnected) this.schedules.delete(element);
+      if (!element.isConnected) {
+        this.schedules.delete(element);
+        this.shelved.set(element, schedule);
+        continue;
+      }
       // An end and a new beginning can share a frame. More than that waits, so no cycle is endless.
-      else
-        for (let due, left = 2; left-- && (due = schedule.take(this.time + SVG_SLACK_MS));) {
-          const [moment, time] = due;
-          if (element.id)
-            for (const other of this.schedules.values())
-              other.follow(`${element.id}.${moment}`, time);
-          const detail = moment === "repeat" ? schedule.repeats : 0;
-          yield void fire(element, define(new Event(`${moment}Event`), { detail }));
-        }
+      for (let due, left = 2; left-- && (due = schedule.take(this.time + SVG_SLACK_MS));) {
+        const [moment, time] = due;
+        if (element.id)
+          for (const other of this.schedules.values())
+            other.follow(`${element.id}.${moment}`, time);
+        const detail = moment === "repeat" ? schedule.repeats : 0;
+        yield void fire(element, define(new Event(`${moment}Event`), { detail }));
+      }
     }
   }
 }
@@ -128,7 +181,8 @@ function timelineOf(svg) {
 export function adoptSvgAnimation(element) {
   if (!element.ownerSVGElement) return null;
   const timeline = timelineOf(element.ownerSVGElement);
-  if (!timeline.schedules.has(element)) timeline.schedules.set(element, new Schedule(element));
+  if (!timeline.schedules.has(element))
+    timeline.schedules.set(element, timeline.shelved.get(element) ?? new Schedule(element));
   movingTimelines.add(timeline);
   return {
     time: timeline.time,
@@ -174,8 +228,9 @@ export function installSvg() {
         const adopted = adoptSvgAnimation(this);
         steer.apply(this, args);
         if (!adopted) return;
+        adopted.schedule.readMoments();
         const time = adopted.time + (name.endsWith("At") ? args[0] * 1000 : 0);
-        if (name.startsWith("begin")) adopted.schedule.starts.push(time);
+        if (name.startsWith("begin")) adopted.schedule.starts.times.push(time);
         else adopted.schedule.cutOff = time;
       };
     });
