@@ -77,6 +77,20 @@ test("a key that the game does not get closes no dialog and edits no field", asy
   assert.deepEqual(notes, ["false kept", "true kept"]);
 });
 
+test("no shortcut scrolls a game's page, and neither does Tab while it is paused", async () => {
+  const script = () => (onkeydown = () => note((document.title = `${scrollY}`)));
+  const markup = '<p style="height: 3000px"></p><a href="#far">Far</a>';
+  const { notes } = await play(jobOf(script, { buttons: ["KeyA"] }, markup), async () => {
+    await page.keyboard.press("Control+End");
+    await page.evaluate(() => window.game.pause());
+    for (const key of ["Tab", "Tab", "Tab"]) await page.keyboard.press(key, { delay: 100 });
+    await page.evaluate(() => (window.game.focus(), window.game.play()));
+    await valueOf("0");
+    await page.keyboard.press("KeyA");
+  });
+  assert.deepEqual(notes, ["0"]);
+});
+
 test("a popover closes at a recorded click beside it, and not at the real one", async () => {
   const markup = `<button popovertarget=help style="width: 99px; height: 99px"></button>
     <p popover id=help style="width: 99px; height: 99px">`;
