@@ -77,13 +77,37 @@ test("a key that the game does not get closes no dialog and edits no field", asy
   assert.deepEqual(notes, ["false kept", "true kept"]);
 });
 
-test("no shortcut scrolls a game's page, and neither does Tab while it is paused", async () => {
+test("no shortcut selects or edits the text of a game's field", async () => {
+  const script = () => {
+    const [dialog, field] = document.querySelectorAll("dialog, input");
+    onkeydown = () => {
+      if (dialog.open) return note((document.title = `${field.selectionStart} ${field.value}`));
+      dialog.showModal();
+      field.setSelectionRange(4, 4);
+      note("shown");
+    };
+  };
+  const job = jobOf(script, { buttons: ["F2"] }, "<dialog><input value=kept></dialog>");
+  const { notes } = await play(job, async () => {
+    await page.keyboard.press("F2");
+    while ((await valueOf("notes.length")) < 1);
+    await page.keyboard.press("Control+KeyA");
+    await page.keyboard.insertText("😀");
+    await page.keyboard.press("F2");
+  });
+  assert.deepEqual(notes, ["shown", "4 kept"]);
+});
+
+test("no shortcut scrolls a game's page, and neither do Tab and the wheel in a pause", async () => {
   const script = () => (onkeydown = () => note((document.title = `${scrollY}`)));
   const markup = '<p style="height: 3000px"></p><a href="#far">Far</a>';
   const { notes } = await play(jobOf(script, { buttons: ["KeyA"] }, markup), async () => {
     await page.keyboard.press("Control+End");
     await page.evaluate(() => window.game.pause());
     for (const key of ["Tab", "Tab", "Tab"]) await page.keyboard.press(key, { delay: 100 });
+    await page.mouse.move(50, 50);
+    await page.mouse.wheel(0, 500);
+    await page.keyboard.press("Shift", { delay: 300 }); // A wheel's scrolling takes a moment.
     await page.evaluate(() => (window.game.focus(), window.game.play()));
     await valueOf("0");
     await page.keyboard.press("KeyA");

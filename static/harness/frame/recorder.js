@@ -126,7 +126,8 @@ const navigates = ({ key, altKey, metaKey, ctrlKey }) =>
 
 /** @param {KeyboardEvent} event */
 function hearKey(event) {
-  if (PAGE_KEYS.test(event.key) && !navigates(event)) event.preventDefault();
+  const selectsAll = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "a";
+  if (selectsAll || (PAGE_KEYS.test(event.key) && !navigates(event))) event.preventDefault();
   const down = event.type === "keydown";
   const control = event.ctrlKey && !buttonNames.includes("ControlLeft");
   if (down && (event.metaKey || control)) return; // The browser's own shortcuts stay its own.
@@ -173,8 +174,8 @@ function hearPointer(event) {
 
 /** @param {WheelEvent} event */
 function hearWheel(event) {
-  if (!session.live) return;
   event.preventDefault();
+  if (!session.live) return;
   wheelNotches += event.deltaMode ? Math.sign(event.deltaY) : event.deltaY / WHEEL_NOTCH_PIXELS;
 }
 
@@ -193,7 +194,7 @@ export function installRecorder() {
   intercept(
     window,
     `mousedown mouseup click auxclick dblclick contextmenu keypress touchstart touchmove touchend
-     dragstart dragover drop selectstart paste cut`,
+     dragstart dragover drop selectstart beforeinput paste cut`,
     (event) => event.cancelable && event.preventDefault(),
   );
   intercept(
