@@ -7,7 +7,6 @@
 
 enum {
     /* Most jobs end before the first measurement, and so never pay for reading /proc. */
-    FIRST_MEASURE_MS = 10,
     MEASURE_MS = 50,
     /* A measurement that comes late says little about the time before it. */
     MOST_SLEEP_MS = 2 * MEASURE_MS,
@@ -40,7 +39,7 @@ rj_status rj_timer_check(rj_timer *timer, pid_t root, int64_t started, uint32_t 
 {
     assert(root > 0);
     int64_t now = rj_clock_ticks();
-    if (now < (timer->root ? timer->measured_at + MEASURE_MS : started + FIRST_MEASURE_MS))
+    if (now < (timer->root ? timer->measured_at : started) + MEASURE_MS)
         return RJ_OK;
     measure(timer, root, now);
 

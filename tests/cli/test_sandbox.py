@@ -223,6 +223,7 @@ def test_a_core_that_hangs_is_stopped(tmp_path, kind, without):
     ("library", "eat", 160, "`memory` of 128 MiB"),
     ("command", "eat-in-eight", 160, "`memory` of 128 MiB"),
     ("command", "multiply", 80, "more than 64 processes"),
+    ("command", "weave", 1100, "or 1024 threads"),
     ("command", "flood", 20, "printed more than 16 MiB"),
     ("library", "flood", 20, "printed more than 16 MiB"),
 ])

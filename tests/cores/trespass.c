@@ -6,6 +6,7 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -185,6 +186,23 @@ static bool multiply(const char *processes)
     return split(number(processes), 0);
 }
 
+static void *stay_in_thread(void *unused)
+{
+    stay();
+    return unused;
+}
+
+/* It starts them late, when its one process has been counted already. */
+static bool weave(const char *threads)
+{
+    pthread_t thread;
+    usleep(30000);
+    for (int i = 0; i < number(threads); i++)
+        if (pthread_create(&thread, NULL, stay_in_thread, NULL) != 0)
+            return false;
+    return stay();
+}
+
 /* Neither of these uses what a naive count would say. */
 static bool reserve_and_share(const char *mebibytes)
 {
@@ -301,6 +319,7 @@ static bool attempt(const char *name, const char *argument)
         {"eat", eat},
         {"eat-in-eight", eat_in_eight},
         {"multiply", multiply},
+        {"weave", weave},
         {"reserve", reserve_and_share},
         {"hoard", hide_memory},
         {"flood", flood},
