@@ -148,10 +148,11 @@ if os.fork() == 0: time.sleep(600)
 @pytest.mark.parametrize("without", SETUPS)
 def test_a_kept_sandbox_holds_nothing_of_the_run_before(start_server, games, without):
     server, name = serve(start_server, games, without, LITTER, str(games / "tally-1"))
-    parents = set()
-    for frames in range(2, 6):
-        server.upload({"score": 0, "inputs": "0" * frames}, "tally").expect(201)
+    parents = {}  # of each engine that was seen waiting. The server's own trial may be among them.
+    for frames in range(2, 10):
         waiting(name, "S")
-        parents |= {fields[3] for fields in map(status_of, trespass.named(name)) if fields}
-    assert len(parents) < 4, "no sandbox was kept"
+        parents |= {fields[0]: fields[3]
+                    for fields in map(status_of, trespass.named(name)) if fields}
+        server.upload({"score": 0, "inputs": "0" * frames}, "tally").expect(201)
+    assert len(set(parents.values())) < len(parents), "no sandbox was kept"
     assert REFUSED not in server.log
