@@ -1,5 +1,6 @@
 """How a core is timed, and whose fault it is when it gives no result."""
 import concurrent.futures
+import contextlib
 import json
 import os
 import signal
@@ -51,7 +52,8 @@ def withhold_the_processor(tmp_path, seconds, timeout):
         given_up = first not in trespass.named(name)
         while command.poll() is None:
             for pid in trespass.named(name):
-                os.kill(pid, signal.SIGCONT)
+                with contextlib.suppress(ProcessLookupError):  # The last signal let it end.
+                    os.kill(pid, signal.SIGCONT)
             time.sleep(0.02)
         return json.loads(command.stdout.read())["verdict"], given_up
 
