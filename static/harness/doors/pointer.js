@@ -7,7 +7,7 @@ import { clickInForm, dragInForm } from "./forms.js";
 import { modifiers } from "./keyboard.js";
 import { pointerLock } from "./pointer-lock.js";
 import { dismissBeside } from "./popovers.js";
-import { parentOf } from "./shadows.js";
+import { withAncestors } from "./shadows.js";
 import { markState, showCursorOf } from "./styles.js";
 import { targetAt } from "./target.js";
 
@@ -55,13 +55,6 @@ function sendMouse(target, type, fields = {}) {
   const which = fields.button >= 0 ? fields.button + 1 : Number(mouse.buttons & 1);
   const event = define(new Kind(type, init), { movementX, movementY, which });
   return fire(target, dataTransfer ? define(event, { dataTransfer }) : event);
-}
-
-/** @param {Element | null | undefined} element */
-function withAncestors(element) {
-  const chain = [];
-  for (; element; element = parentOf(element)) chain.push(element);
-  return chain;
 }
 
 /** Finds what the pointer is over now, and tells what it has left and entered. */

@@ -1,7 +1,7 @@
 // A browser closes a popover or a dialog at a real click beside it, which a replay does not have. So
 // each is made one that stays, and is closed from here.
 import { listen, page, wrap } from "../frame/patch.js";
-import { parentOf, shownTrees, watchShadows } from "./shadows.js";
+import { shownTrees, watchShadows, withAncestors } from "./shadows.js";
 
 /** @type {WeakMap<Element, string>} `auto` or `hint`, for those that were meant to close by themselves. */
 const popoverKinds = new WeakMap();
@@ -16,10 +16,7 @@ const dismissibleDialogs = new WeakSet();
 const isShowing = (popover) => popover.matches(":popover-open");
 
 /** @param {Element} outer @param {Element | null | undefined} element */
-function encloses(outer, element) {
-  while (element && element !== outer) element = parentOf(element);
-  return element === outer;
-}
+const encloses = (outer, element) => withAncestors(element).includes(outer);
 
 /** @param {any} button @param {Element} popover */
 const steers = (button, popover) =>

@@ -15,6 +15,13 @@ export const shadowOf = (host) => rootOfHost.get(host);
 export const parentOf = ({ parentElement, parentNode }) =>
   parentElement ?? (parentNode instanceof ShadowRoot ? parentNode.host : null);
 
+/** @param {Element | null | undefined} element */
+export function withAncestors(element) {
+  const chain = [];
+  for (; element; element = parentOf(element)) chain.push(element);
+  return chain;
+}
+
 /** The document, and then the shadow trees in it, by age. */
 export function shownTrees() {
   /** @type {(Document | ShadowRoot)[]} */
